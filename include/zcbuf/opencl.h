@@ -1,0 +1,50 @@
+/* zcbuf on OpenCL 1.1 to 3.0. The handle types are those of CL/cl.h. */
+#ifndef ZCBUF_OPENCL_H
+#define ZCBUF_OPENCL_H
+
+#include <zcbuf/zcbuf.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): Khronos chose these tags. */
+struct _cl_context;
+struct _cl_device_id;
+struct _cl_command_queue;
+struct _cl_event;
+struct _cl_mem;
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* Uses the caller's context, and retains it. A NULL id means the context's first device. */
+ZCB_API zcb_status zcb_opencl_adopt(struct _cl_context *context, struct _cl_device_id *id,
+                                    const zcb_options *options, zcb_device **device);
+
+/* The device's own handles, not retained for the caller. NULL for another API's device. */
+ZCB_API struct _cl_context *zcb_opencl_context(zcb_device *device);
+ZCB_API struct _cl_device_id *zcb_opencl_device_id(zcb_device *device);
+
+/* The buffer's cl_mem, not retained for the caller, or NULL for another API's buffer. It never
+ * changes, so kernel arguments may be set once; the work that uses it still needs a bracket. It may
+ * be larger than the buffer. */
+ZCB_API struct _cl_mem *zcb_opencl_mem(const zcb_buffer *buffer);
+
+/* Orders the queue, in-order or not, after earlier work on the buffers, queues the copies and
+ * unmaps that are due, and sets each use's handle. All of the uses begin, or none. */
+ZCB_API zcb_status zcb_opencl_begin(struct _cl_command_queue *queue, zcb_use *uses, size_t count);
+
+/* The accesses last until the work now on the queue is done. Flushes the queue. */
+ZCB_API zcb_status zcb_opencl_end(struct _cl_command_queue *queue, zcb_use *uses, size_t count);
+
+/* The accesses last until `event` completes, on whichever queue; it may be a user event. The caller
+ * keeps its reference. */
+ZCB_API zcb_status zcb_opencl_end_at(struct _cl_event *event, zcb_use *uses, size_t count);
+
+/* zcb_release, for a buffer that work now on the queue uses without a bracket. */
+ZCB_API zcb_status zcb_opencl_release_after(struct _cl_command_queue *queue, zcb_buffer *buffer);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
