@@ -1,0 +1,48 @@
+find_path(ZCBUF_CMOCKA_INCLUDE cmocka.h)
+find_library(ZCBUF_CMOCKA_LIBRARY cmocka)
+if(NOT ZCBUF_CMOCKA_INCLUDE OR NOT ZCBUF_CMOCKA_LIBRARY)
+  message(STATUS "zcbuf: cmocka was not found, so the tests are left out")
+  return()
+endif()
+add_library(cmocka::cmocka UNKNOWN IMPORTED)
+set_target_properties(cmocka::cmocka PROPERTIES
+  IMPORTED_LOCATION "${ZCBUF_CMOCKA_LIBRARY}"
+  INTERFACE_INCLUDE_DIRECTORIES "${ZCBUF_CMOCKA_INCLUDE}")
+
+# zcbuf_add_runtime_test(NAME <name> RUNTIMES <runtime>... [TIMEOUT <seconds>] COMMAND <command>...)
+#
+# Adds the test <name>.<runtime> for each runtime, labelled with that runtime. The command may start
+# with the name of an executable target. Exit status 77 is a skip.
+function(zcbuf_add_runtime_test)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;TIMEOUT" "RUNTIMES;COMMAND")
+  if(arg_UNPARSED_ARGUMENTS OR NOT arg_NAME OR NOT arg_RUNTIMES OR NOT arg_COMMAND)
+    message(FATAL_ERROR "zcbuf_add_runtime_test takes NAME, RUNTIMES, COMMAND and maybe TIMEOUT")
+  endif()
+  if(NOT arg_TIMEOUT)
+    set(arg_TIMEOUT 600)
+  endif()
+  list(POP_FRONT arg_COMMAND program)
+  if(TARGET "${program}")
+    set(program "$<TARGET_FILE:${program}>")
+  endif()
+  foreach(runtime IN LISTS arg_RUNTIMES)
+    add_test(NAME ${arg_NAME}.${runtime}
+      COMMAND "${PROJECT_SOURCE_DIR}/tests/runtimes/with-runtime.sh" --build "${PROJECT_BINARY_DIR}"
+              ${runtime} "${program}" ${arg_COMMAND})
+    set_tests_properties(${arg_NAME}.${runtime} PROPERTIES
+      LABELS ${runtime} SKIP_RETURN_CODE 77 TIMEOUT ${arg_TIMEOUT})
+  endforeach()
+endfunction()
+
+# Folders whose targets the others use come first.
+set(folders common standin/cuda standin/opencl)
+file(GLOB entries RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS
+     "*/CMakeLists.txt" "standin/*/CMakeLists.txt")
+list(TRANSFORM entries REPLACE "/CMakeLists.txt$" "")
+list(APPEND folders ${entries})
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+  if(folder IN_LIST entries AND NOT "tests/${folder}" IN_LIST ZCBUF_SKIP)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
