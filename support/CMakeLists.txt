@@ -1,0 +1,15 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Kernels.cmake)
+
+add_library(zcbuf_support STATIC runner.c)
+set_target_properties(zcbuf_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(zcbuf_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(zcbuf_support PUBLIC zcbuf)
+
+if(ZCBUF_OPENCL_INCLUDE)
+  target_sources(zcbuf_support PRIVATE opencl_calls.c runner_opencl.c)
+  target_include_directories(zcbuf_support SYSTEM PUBLIC ${ZCBUF_OPENCL_INCLUDE})
+endif()
+if(ZCBUF_CUDA_INCLUDE)
+  target_sources(zcbuf_support PRIVATE cuda_calls.c runner_cuda.c)
+  target_include_directories(zcbuf_support SYSTEM PUBLIC ${ZCBUF_CUDA_INCLUDE})
+endif()
