@@ -1,0 +1,6 @@
+# Sourced. What the tests keep between runs lives outside the checkout, and serves every build.
+# shellcheck shell=bash disable=SC2034
+
+tests_cache=${XDG_CACHE_HOME:-${HOME:-/nonexistent}/.cache}/zcbuf-tests
+pocl_remote_prefix=$tests_cache/pocl-6.0
+pocl_remote_stamp=$pocl_remote_prefix/installed

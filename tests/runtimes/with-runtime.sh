@@ -1,0 +1,179 @@
+#!/usr/bin/env bash
+# Runs a command so that it sees one runtime's device and no other. docs/testing.md lists them.
+# Exits as the command does, or with 77 if this machine lacks the runtime.
+set -euo pipefail
+
+runtimes_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+source_dir=${runtimes_dir%/tests/runtimes}
+# shellcheck source=scripts/drivers.sh
+source "$source_dir/scripts/drivers.sh"
+# shellcheck source=tests/runtimes/folders.sh
+source "$runtimes_dir/folders.sh"
+
+usage() {
+    cat >&2 <<END
+$1
+usage: with-runtime.sh [--build FOLDER] RUNTIME COMMAND...
+runtimes: pocl pocl-basic pocl-remote rusticl clover oclgrind nvidia-opencl nvidia-cuda
+          standin-cuda-MODEL standin-opencl-MODEL
+END
+    exit 2
+}
+
+missing() {
+    if [[ ${ZCBUF_REQUIRE_RUNTIMES:-} == 1 && $runtime != nvidia-* ]]; then
+        echo "$runtime is required (ZCBUF_REQUIRE_RUNTIMES=1), but $1" >&2
+        exit 1
+    fi
+    echo "skipped $runtime: $1" >&2
+    exit 77
+}
+
+# The folder that was named, else the program's own if it is a build, else the default one.
+find_build_dir() {
+    local folder=${ZCBUF_BUILD_DIR:-}
+    if [[ -z $folder && $1 == */* && -e ${1%/*}/libzcbuf.so ]]; then
+        folder=${1%/*}
+    fi
+    realpath -m -- "${folder:-$source_dir/build}"
+}
+
+forget_user_settings() {
+    local name
+    for name in "${!ZCBUF_@}"; do
+        case $name in
+        ZCBUF_BUILD_DIR | ZCBUF_REQUIRE_RUNTIMES | ZCBUF_TEST_*) ;;
+        *) unset "$name" ;;
+        esac
+    done
+    unset "${!OCL_ICD_@}" "${!OCLGRIND_@}" OPENCL_LAYERS POCL_DEVICES RUSTICL_ENABLE LP_CL
+}
+
+# Nothing that zcbuf stores outlives a test, but compiled kernels do: each takes seconds to build.
+separate_caches() {
+    local kernels=$tests_cache/kernels
+    { mkdir -p "$kernels" 2>/dev/null && [[ -w $kernels ]]; } || kernels=$scratch/kernels
+    mkdir -p "$scratch/cache" "$kernels"/{pocl,mesa,nvidia}
+    export XDG_CACHE_HOME=$scratch/cache POCL_CACHE_DIR=$kernels/pocl
+    export MESA_SHADER_CACHE_DIR=$kernels/mesa CUDA_CACHE_PATH=$kernels/nvidia
+}
+
+# The CUDA toolkit's OpenCL loader takes only a folder in OCL_ICD_VENDORS, with its last slash.
+hide_all_drivers_but() {
+    mkdir "$scratch/vendors"
+    export OCL_ICD_VENDORS=$scratch/vendors/ ZCBUF_DEVICE=$1
+    if [[ $1 == cuda ]]; then
+        export ZCBUF_OPENCL_LIBRARY=$scratch/hidden/libOpenCL.so.1
+    else
+        export ZCBUF_CUDA_LIBRARY=$scratch/hidden/libcuda.so.1
+    fi
+}
+
+use_opencl_driver() {
+    library_loads libOpenCL.so.1 || missing "there is no OpenCL loader (ocl-icd-libopencl1)"
+    printf '%s\n' "$1" >"$scratch/vendors/$runtime.icd"
+}
+
+use_registered_driver() {
+    local file=/etc/OpenCL/vendors/$1.icd
+    [[ -r $file ]] || missing "there is no $file (package $2)"
+    use_opencl_driver "$(<"$file")"
+}
+
+# Some Mesa releases register a driver that was built without the CPU device.
+use_mesa_driver() {
+    use_registered_driver "$1" mesa-opencl-icd
+    ! command -v clinfo >/dev/null || [[ $(clinfo --list) == *llvmpipe* ]] ||
+        missing "this Mesa has no llvmpipe device for it"
+}
+
+require_nvidia() {
+    library_loads "$1" || missing "there is no NVIDIA driver ($1)"
+    nvidia_gpu_answers || missing "nvidia-smi finds no GPU"
+}
+
+# As a driver behind the loader: the oclgrind command preloads it, which ASan does not allow.
+use_oclgrind() {
+    local command driver
+    command=$(command -v oclgrind) || missing "there is no oclgrind command (package oclgrind)"
+    for driver in "$(dirname "$(realpath "$command")")"/../lib*/{oclgrind/,}liboclgrind-rt-icd.so; do
+        if [[ -e $driver ]]; then
+            use_opencl_driver "$driver"
+            wrapper=("$BASH" "$runtimes_dir/watch-oclgrind.sh" "$scratch")
+            return
+        fi
+    done
+    missing "this Oclgrind has no liboclgrind-rt-icd.so"
+}
+
+# The server listens on every address, so it gets a network that has only loopback.
+use_pocl_remote() {
+    local flags
+    [[ -e $pocl_remote_stamp ]] ||
+        missing "PoCL 6.0 is not installed (make test does that if micromamba or conda is on PATH)"
+    use_opencl_driver "$(<"$pocl_remote_prefix/etc/OpenCL/vendors/pocl.icd")"
+    PATH=$PATH:/usr/sbin:/sbin
+    command -v ip >/dev/null || missing "there is no ip command (package iproute2)"
+    for flags in -n -rn; do
+        if unshare "$flags" ip link set lo up 2>/dev/null; then
+            wrapper=(unshare "$flags" "$BASH" "$runtimes_dir/serve-pocl.sh" "$scratch"
+                "$pocl_remote_prefix")
+            return
+        fi
+    done
+    missing "this user may not make a network namespace"
+}
+
+use_standin() {
+    local script=$source_dir/tests/standin/$ZCBUF_DEVICE/select.sh
+    [[ -r $script ]] || missing "there is no $script"
+    # shellcheck source=/dev/null
+    source "$script" "${runtime#standin-"$ZCBUF_DEVICE"-}"
+}
+
+if [[ ${1:-} == --build && $# -ge 2 ]]; then
+    ZCBUF_BUILD_DIR=$2
+    shift 2
+fi
+(($# >= 2)) || usage "a runtime and a command are needed"
+runtime=$1
+shift
+ZCBUF_BUILD_DIR=$(find_build_dir "$1")
+export ZCBUF_BUILD_DIR ZCBUF_TEST_RUNTIME=$runtime
+
+scratch=$(mktemp -d -t zcbuf-runtime.XXXXXX)
+trap 'rm -rf "$scratch"' EXIT
+forget_user_settings
+separate_caches
+case $runtime in
+nvidia-cuda | standin-cuda-*) hide_all_drivers_but cuda ;;
+*) hide_all_drivers_but opencl ;;
+esac
+
+wrapper=()
+case $runtime in
+pocl) use_registered_driver pocl pocl-opencl-icd ;;
+pocl-basic)
+    use_registered_driver pocl pocl-opencl-icd
+    export POCL_DEVICES=basic
+    ;;
+pocl-remote) use_pocl_remote ;;
+rusticl)
+    export RUSTICL_ENABLE=llvmpipe
+    use_mesa_driver rusticl
+    ;;
+clover)
+    export LP_CL=1
+    use_mesa_driver mesa
+    ;;
+oclgrind) use_oclgrind ;;
+nvidia-opencl)
+    require_nvidia libnvidia-opencl.so.1
+    use_opencl_driver libnvidia-opencl.so.1
+    ;;
+nvidia-cuda) require_nvidia libcuda.so.1 ;;
+standin-cuda-?* | standin-opencl-?*) use_standin ;;
+*) usage "unknown runtime: $runtime" ;;
+esac
+
+"${wrapper[@]}" "$@"
