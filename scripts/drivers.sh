@@ -12,10 +12,3 @@ library_loads() {
 nvidia_gpu_answers() {
     ! command -v nvidia-smi >/dev/null || nvidia-smi -L >/dev/null 2>&1
 }
-
-# opencl_lists TYPE: whether clinfo sees a device of the type, such as GPU, or any with "".
-opencl_lists() {
-    local devices
-    devices=$(clinfo --raw 2>/dev/null)
-    grep -Eq "CL_DEVICE_TYPE +.*CL_DEVICE_TYPE_$1" <<<"$devices"
-}
