@@ -1,0 +1,36 @@
+# The project is C, so a C++ compiler is looked for here and not asked of every user.
+find_program(ZCBUF_CXX NAMES c++ g++ clang++)
+set(compiler_c ${CMAKE_C_COMPILER} -x c -std=c11)
+set(compiler_cxx ${ZCBUF_CXX} -x c++ -std=c++11)
+
+set(vendor_header_cuda cuda.h)
+set(vendor_header_opencl CL/cl.h)
+
+set(include_dir "${PROJECT_SOURCE_DIR}/include")
+file(GLOB headers CONFIGURE_DEPENDS "${include_dir}/zcbuf/*.h")
+set(built_headers "")
+foreach(header IN LISTS headers)
+  get_filename_component(name "${header}" NAME_WE)
+  string(TOUPPER "ZCBUF_${name}_INCLUDE" vendor_folder)
+  set(vendor -)
+  set(flags "-I${include_dir}")
+  if(${vendor_folder})
+    set(vendor ${vendor_header_${name}})
+    list(APPEND flags -idirafter "${${vendor_folder}}" -DCL_TARGET_OPENCL_VERSION=120)
+  endif()
+  if(${vendor_folder} OR NOT DEFINED ${vendor_folder})
+    list(APPEND built_headers "${header}")
+  endif()
+  foreach(language c cxx)
+    add_test(NAME headers.${name}.${language}
+             COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compile_alone.sh" zcbuf/${name}.h ${vendor}
+                     ${compiler_${language}} ${flags})
+    set_tests_properties(headers.${name}.${language} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endforeach()
+
+add_test(NAME headers.exports COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_exports.sh"
+         ${CMAKE_NM} $<TARGET_FILE:zcbuf> ${built_headers})
+add_test(NAME headers.needed COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_needed.sh"
+         ${CMAKE_READELF} $<TARGET_FILE:zcbuf>)
+set_tests_properties(headers.needed PROPERTIES SKIP_RETURN_CODE 77)
