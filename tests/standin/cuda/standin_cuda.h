@@ -1,0 +1,41 @@
+/* What the stand-in exports for tests, beside the driver API. Link to it, or look these up with
+ * zcb_driver_function. Functions are named as in cuda.h; a "_v2" at the end may be left out. */
+#ifndef STANDIN_CUDA_H
+#define STANDIN_CUDA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The exit status of a process that leaked or broke a rule. */
+#define STANDIN_CUDA_FAILED 70
+
+typedef enum standin_cuda_kind {
+    STANDIN_CUDA_DEVICE_MEMORY,
+    STANDIN_CUDA_HOST_MEMORY,
+    STANDIN_CUDA_MANAGED_MEMORY,
+    STANDIN_CUDA_REGISTRATION,
+    STANDIN_CUDA_EVENT,
+    STANDIN_CUDA_STREAM,
+    STANDIN_CUDA_MODULE,
+    STANDIN_CUDA_GRAPH,
+    STANDIN_CUDA_GRAPH_EXEC,
+    STANDIN_CUDA_CONTEXT,
+    STANDIN_CUDA_KINDS,
+} standin_cuda_kind;
+
+/* The objects of a kind that are alive now. */
+size_t standin_cuda_live(standin_cuda_kind kind);
+
+/* The calls made to a function so far. */
+size_t standin_cuda_calls(const char *function);
+
+/* Makes the nth call from now do nothing and give `error`, a CUresult. An nth of 0 cancels. */
+void standin_cuda_fail(const char *function, size_t nth, int error);
+
+/* The waits so far in which a real driver would have kept a core busy. */
+size_t standin_cuda_spinning_waits(void);
+
+/* The leaks and broken rules since the last call. Once taken, they do not fail the process. */
+size_t standin_cuda_take_violations(void);
+
+#endif
