@@ -78,7 +78,8 @@ CUresult cuEventSynchronize(CUevent hEvent)
     ENTER(NEEDS_NO_CAPTURE);
     event *found;
     TRY(find_uncaptured_event(hEvent, &found));
-    return step_wait(found->recorded, found->header.owner, found->flags & CU_EVENT_BLOCKING_SYNC);
+    return step_wait(step_hold(found->recorded), found->header.owner,
+                     found->flags & CU_EVENT_BLOCKING_SYNC);
 }
 
 static CUresult time_of(CUevent handle, double *seconds)

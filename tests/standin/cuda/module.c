@@ -84,6 +84,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image)
     return load(module, image);
 }
 
+/* NOLINTBEGIN(readability-non-const-parameter): the signature is that of cuda.h. */
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned numOptions,
                             CUjit_option *options, void **optionValues)
 {
@@ -91,6 +92,7 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned numOpt
     REQUIRE(numOptions == 0 || (options && optionValues), CUDA_ERROR_INVALID_VALUE);
     return load(module, image);
 }
+/* NOLINTEND(readability-non-const-parameter) */
 
 CUresult cuModuleUnload(CUmodule hmod)
 {

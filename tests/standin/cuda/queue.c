@@ -91,7 +91,7 @@ CUresult step_wait(step *self, const context *owner, bool asked_to_sleep)
 {
     bool sleeps = asked_to_sleep || (owner->flags & CU_CTX_SCHED_BLOCKING_SYNC);
     spinning_waits += is_pending(self) && !sleeps;
-    sleep_until_done(step_hold(self));
+    sleep_until_done(self);
     step_drop(self);
     return owner->fault;
 }
@@ -290,10 +290,8 @@ CUresult queue_finish(const context *owner)
 
     for (size_t i = 0; i < count; i++)
         want(ends[i]);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         step_wait(ends[i], owner, false);
-        step_drop(ends[i]);
-    }
     free(ends);
     return owner->fault;
 }

@@ -78,7 +78,7 @@ CUresult queue_finish(const context *owner);
 step *step_hold(step *self);
 void step_drop(step *self);
 
-/* Both give CUDA_SUCCESS or the context's fault once the step is done. */
+/* Both give CUDA_SUCCESS or the context's fault once the step is done. The first drops it. */
 CUresult step_wait(step *self, const context *owner, bool asked_to_sleep);
 CUresult step_poll(step *self, const context *owner);
 

@@ -43,10 +43,7 @@ void stream_submit(stream *self, work *task)
 
 CUresult stream_finish(stream *self)
 {
-    step *end = queue_end(self);
-    CUresult result = step_wait(end, self->context, false);
-    step_drop(end);
-    return result;
+    return step_wait(queue_end(self), self->context, false);
 }
 
 static void destroy_stream(void *self)
