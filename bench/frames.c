@@ -1,0 +1,63 @@
+/* Frames from host memory to host memory, in buffers that already exist. */
+#include <string.h>
+
+#include "bench/figures.h"
+#include "bench/meters.h"
+#include "bench/race.h"
+#include "bench/tune.h"
+#include "bench/workloads.h"
+
+bool measure_frame(way *self, sample *taken)
+{
+    const way_steps *steps = self->steps;
+    const trial *contest = self->trial;
+    double cycle_start = wall_us();
+    void *input = NULL;
+    if (!steps->begin_fill(self, &input))
+        return false;
+    memcpy(input, contest->inputs[self->frames % SCENES], contest->work->input.size);
+    if (steps->before_work && !steps->before_work(self))
+        return false;
+
+    /* Reading the CPU clock is a system call, so it stays outside the span. */
+    double cpu_start = cpu_us();
+    double start = wall_us();
+    if (!steps->work(self))
+        return false;
+    taken->span_us = wall_us() - start;
+    taken->cpu_us = cpu_us() - cpu_start;
+
+    if (steps->after_work && !steps->after_work(self))
+        return false;
+    memcpy(contest->received, steps->output(self), contest->work->output.size);
+    if (!steps->end_read(self))
+        return false;
+    taken->cycle_us = wall_us() - cycle_start;
+    return trial_check(self);
+}
+
+static void enter_floor(trial *contest)
+{
+    const bench_rig *rig = contest->rig;
+    if (contest->work->reads_all && rig->info.kind == ZCB_DEVICE_DISCRETE)
+        trial_enter(contest, upload_floor_create(rig->driver), BENCH_FLOOR, "input-dma-alone");
+    else
+        trial_enter(contest, kernel_floor_create(rig->driver), BENCH_FLOOR, "kernels-alone");
+}
+
+bool run_frames(bench_rig *rig, const job *work, bench_result *result)
+{
+    trial contest = {.rig = rig, .work = work, .result = result, .measure = measure_frame};
+    bool ready = trial_open(&contest);
+    if (ready) {
+        trial_enter_all(&contest, work->can_band ? FOR_FRAMES | FOR_BANDS : FOR_FRAMES);
+        enter_floor(&contest);
+        ready = tune(&contest);
+    }
+    if (ready)
+        race(&contest);
+    trial_close(&contest);
+    if (ready)
+        add_ratios(rig, result);
+    return ready;
+}

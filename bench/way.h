@@ -1,0 +1,59 @@
+/* One way to do a job: through zcbuf, or by hand. */
+#ifndef BENCH_WAY_H
+#define BENCH_WAY_H
+
+#include "bench/driver.h"
+#include "bench/job.h"
+#include "bench/statistics.h"
+
+typedef struct way way;
+
+/* What tuning varies. */
+typedef struct setting {
+    unsigned groups; /* at most */
+    unsigned bands;
+} setting;
+
+typedef struct way_steps {
+    bool (*get_input)(way *self);
+    bool (*get_others)(way *self); /* the output and the temporaries */
+
+    /* A frame, in order. Only `work` is on the clock; the steps beside it may be NULL. */
+    bool (*begin_fill)(way *self, void **input);
+    bool (*before_work)(way *self);
+    bool (*work)(way *self);
+    bool (*after_work)(way *self);
+    const void *(*output)(const way *self);
+    bool (*end_read)(way *self);
+
+    bool (*put_input)(way *self);
+    void (*close)(way *self); /* at any point after a failure; frees the way */
+} way_steps;
+
+/* The start of each kind's own struct. */
+struct way {
+    const way_steps *steps;
+    struct trial *trial;
+    bench_row *row;
+    bool banded;
+    setting setting;
+    uint64_t frames;
+
+    series spans, cycles;
+    double total_cpu_us;
+    double spent_us; /* in the race */
+};
+
+/* Each gives NULL when out of memory, and gets no buffers yet. */
+way *zcbuf_way_create(bench_methods methods);
+way *hand_way_create(const recipe *routes);
+way *upload_floor_create(const driver *api);
+way *kernel_floor_create(const driver *api);
+
+/* Copies zcbuf's account of its choices to the row. The way must hold its input. */
+bool zcbuf_way_explain(way *self);
+
+/* The launch for items first to end, with the buffers still to be filled in. */
+batch way_batch(const way *self, void *queue, uint32_t first, uint32_t end);
+
+#endif

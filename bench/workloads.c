@@ -1,0 +1,47 @@
+#include "bench/workloads.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "bench/meters.h"
+
+#define FRAME_BUFFER_BYTES (1920 * 1080 * 4)
+
+/* Kernels on a CPU share it with everything else that runs, so their medians settle slowly. */
+#define CPU_DEVICE_PATIENCE 1.3
+
+static const bench_workload workloads[] = {
+    {"gray-720p", "streaming", describe_gray_wide, 720, run_frames, 1.2},
+    {"gray-1080p", "streaming", describe_gray_wide, 1080, run_frames, 1.6},
+    {"gray-4k", "streaming", describe_gray_wide, 2160, run_frames, 3},
+    {"narrow-720p", "streaming", describe_gray_narrow, 720, run_frames, 0.8},
+    {"narrow-1080p", "streaming", describe_gray_narrow, 1080, run_frames, 1.2},
+    {"narrow-4k", "streaming", describe_gray_narrow, 2160, run_frames, 2},
+    {"sparse", "sparse", describe_windows, 500, run_frames, 1.5},
+    {"matmul", "reuse", describe_matmul, 1024, run_frames, 1.5},
+    {"passes", "reuse", describe_passes, 20, run_frames, 1.2},
+    {"chain", "chain", describe_chain, 10, run_frames, 0.8},
+    {"buffer-cold", "buffer", describe_first_use, FRAME_BUFFER_BYTES, run_cold_buffer, 2},
+    {"buffer-warm", "buffer", describe_first_use, FRAME_BUFFER_BYTES, run_warm_buffer, 0.3},
+    {"buffer-memory", "buffer", describe_first_use, 4096, run_memory, 0},
+};
+
+const bench_workload *bench_workload_at(size_t index)
+{
+    return index < sizeof workloads / sizeof *workloads ? &workloads[index] : NULL;
+}
+
+bool bench_run(bench_rig *rig, const bench_workload *workload, bench_result *result)
+{
+    job work;
+    workload->describe(rig, workload->size, &work);
+    memset(result, 0, sizeof *result);
+    result->workload = workload->name;
+    result->bytes = work.input.size;
+    snprintf(result->title, sizeof result->title, "%s", work.title);
+
+    double patience = rig->info.kind == ZCB_DEVICE_CPU ? CPU_DEVICE_PATIENCE : 1;
+    double seconds = rig->options->quick ? 0 : workload->seconds * rig->options->effort * patience;
+    rig->race_us = seconds * US_PER_SECOND;
+    return rig_empty_pool(rig) && workload->run(rig, &work, result);
+}

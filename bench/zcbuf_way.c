@@ -1,0 +1,151 @@
+/* A job through zcbuf's public API, as its users would write it. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "bench/failure.h"
+#include "bench/trial.h"
+
+enum {
+    INPUT,
+    OUTPUT,
+    FIRST_TEMPORARY,
+    BUFFERS = FIRST_TEMPORARY + TEMPORARIES
+};
+
+typedef struct zcbuf_way {
+    way base;
+    bench_methods methods;
+    zcb_use fill, read;
+    zcb_use gpu[BUFFERS];
+    size_t buffer_count;
+} zcbuf_way;
+
+static bool allocate(zcbuf_way *self, size_t index, zcb_desc desc, const char *method)
+{
+    desc.method = method;
+    zcb_use *use = &self->gpu[index];
+    use->access = index == INPUT ? ZCB_READ : ZCB_OVERWRITE;
+    return zcbuf_ok(zcb_alloc(self->base.trial->rig->device, &desc, &use->buffer));
+}
+
+static bool get_input(way *base)
+{
+    zcbuf_way *self = (zcbuf_way *)base;
+    return allocate(self, INPUT, base->trial->work->input, self->methods.input);
+}
+
+static bool get_others(way *base)
+{
+    zcbuf_way *self = (zcbuf_way *)base;
+    const job *work = base->trial->work;
+    self->buffer_count = work->temporary.size ? BUFFERS : FIRST_TEMPORARY;
+    for (size_t i = FIRST_TEMPORARY; i < self->buffer_count; i++)
+        if (!allocate(self, i, work->temporary, NULL))
+            return false;
+    return allocate(self, OUTPUT, work->output, self->methods.output);
+}
+
+static bool begin_fill(way *base, void **input)
+{
+    zcbuf_way *self = (zcbuf_way *)base;
+    self->fill = ZCB_USE(self->gpu[INPUT].buffer, ZCB_OVERWRITE);
+    if (!zcbuf_ok(zcb_cpu_begin(&self->fill)))
+        return false;
+    *input = self->fill.data;
+    return true;
+}
+
+static bool do_work(way *base)
+{
+    zcbuf_way *self = (zcbuf_way *)base;
+    const job *work = base->trial->work;
+    batch all = way_batch(base, base->trial->rig->queues[0], 0, work->items);
+    all.input = RUNNER_BUFFER(self->gpu[INPUT]);
+    all.output = RUNNER_BUFFER(self->gpu[OUTPUT]);
+    for (size_t i = 0; i < TEMPORARIES; i++)
+        all.temporaries[i] = RUNNER_BUFFER(self->gpu[FIRST_TEMPORARY + i]);
+    self->read = ZCB_USE(self->gpu[OUTPUT].buffer, ZCB_READ);
+
+    return zcbuf_ok(zcb_cpu_end(&self->fill)) &&
+           zcbuf_ok(runner_begin(all.gpu, all.queue, self->gpu, self->buffer_count)) &&
+           work->launch(work, &all) &&
+           zcbuf_ok(runner_end(all.gpu, all.queue, self->gpu, self->buffer_count)) &&
+           zcbuf_ok(zcb_cpu_begin(&self->read));
+}
+
+static const void *output(const way *base)
+{
+    return ((const zcbuf_way *)base)->read.data;
+}
+
+static bool end_read(way *base)
+{
+    return zcbuf_ok(zcb_cpu_end(&((zcbuf_way *)base)->read));
+}
+
+static bool put_input(way *base)
+{
+    zcb_use *use = &((zcbuf_way *)base)->gpu[INPUT];
+    if (!zcbuf_ok(zcb_release(use->buffer)))
+        return false;
+    use->buffer = NULL;
+    return true;
+}
+
+static void close_way(way *base)
+{
+    zcbuf_way *self = (zcbuf_way *)base;
+    bench_rig *rig = base->trial->rig;
+    if (self->fill.token)
+        zcb_cpu_end(&self->fill);
+    if (self->read.token)
+        zcb_cpu_end(&self->read);
+    for (zcb_use *use = self->gpu; use < self->gpu + BUFFERS; use++) {
+        if (use->token)
+            runner_end(rig->gpu, rig->queues[0], use, 1);
+        zcb_release(use->buffer);
+    }
+    free(self);
+}
+
+static const way_steps steps = {
+    .get_input = get_input,
+    .get_others = get_others,
+    .begin_fill = begin_fill,
+    .work = do_work,
+    .output = output,
+    .end_read = end_read,
+    .put_input = put_input,
+    .close = close_way,
+};
+
+way *zcbuf_way_create(bench_methods methods)
+{
+    zcbuf_way *self = calloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->base.steps = &steps;
+    self->methods = methods;
+    return &self->base;
+}
+
+static bool explain(zcb_buffer *buffer, bench_choice *choice)
+{
+    if (!buffer)
+        return true;
+    zcb_buffer_info info = ZCB_INIT(zcb_buffer_info);
+    if (!zcbuf_ok(zcb_buffer_get_info(buffer, &info)))
+        return false;
+    choice->method = info.method;
+    choice->verdict = info.verdict;
+    snprintf(choice->reason, sizeof choice->reason, "%s", info.reason);
+    return true;
+}
+
+bool zcbuf_way_explain(way *self)
+{
+    const zcb_use *uses = ((zcbuf_way *)self)->gpu;
+    return explain(uses[INPUT].buffer, &self->row->input) &&
+           explain(uses[OUTPUT].buffer, &self->row->output) &&
+           explain(uses[FIRST_TEMPORARY].buffer, &self->row->temporary);
+}
