@@ -1,0 +1,3 @@
+if(ZCBUF_COMMAND)
+  add_subdirectory(cli)
+endif()

@@ -1,0 +1,17 @@
+find_path(ZCBUF_JANSSON_INCLUDE jansson.h)
+find_library(ZCBUF_JANSSON_LIBRARY jansson)
+if(NOT ZCBUF_JANSSON_INCLUDE OR NOT ZCBUF_JANSSON_LIBRARY OR NOT TARGET zcbuf_bench)
+  message(STATUS "zcbuf: the command needs Jansson (libjansson-dev) and bench/, so it is left out")
+  return()
+endif()
+
+add_library(zcbuf_cli_output STATIC json.c terminal.c text.c)
+target_include_directories(zcbuf_cli_output PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(zcbuf_cli_output SYSTEM PUBLIC ${ZCBUF_JANSSON_INCLUDE})
+target_link_libraries(zcbuf_cli_output PUBLIC ${ZCBUF_JANSSON_LIBRARY})
+
+add_executable(zcbuf_command
+  main.c command.c devices.c devices_command.c progress.c
+  bench_arguments.c bench_command.c bench_json.c bench_table.c)
+set_target_properties(zcbuf_command PROPERTIES OUTPUT_NAME zcbuf)
+target_link_libraries(zcbuf_command PRIVATE zcbuf zcbuf_bench zcbuf_cli_output m)
