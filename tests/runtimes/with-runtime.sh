@@ -74,15 +74,26 @@ use_opencl_driver() {
     printf '%s\n' "$1" >"$scratch/vendors/$runtime.icd"
 }
 
+excuse_leaks_of() {
+    local options="print_suppressions=0:suppressions='$runtimes_dir/$1.supp'"
+    export LSAN_OPTIONS=$options${LSAN_OPTIONS:+:$LSAN_OPTIONS}
+}
+
 use_registered_driver() {
     local file=/etc/OpenCL/vendors/$1.icd
     [[ -r $file ]] || missing "there is no $file (package $2)"
     use_opencl_driver "$(<"$file")"
 }
 
+use_pocl() {
+    use_registered_driver pocl pocl-opencl-icd
+    excuse_leaks_of pocl
+}
+
 # Some Mesa releases register a driver that was built without the CPU device.
 use_mesa_driver() {
     use_registered_driver "$1" mesa-opencl-icd
+    excuse_leaks_of mesa
     ! command -v clinfo >/dev/null || [[ $(clinfo --list) == *llvmpipe* ]] ||
         missing "this Mesa has no llvmpipe device for it"
 }
@@ -152,10 +163,10 @@ esac
 
 wrapper=()
 case $runtime in
-pocl) use_registered_driver pocl pocl-opencl-icd ;;
+pocl) use_pocl ;;
 pocl-basic)
-    use_registered_driver pocl pocl-opencl-icd
     export POCL_DEVICES=basic
+    use_pocl
     ;;
 pocl-remote) use_pocl_remote ;;
 rusticl)
