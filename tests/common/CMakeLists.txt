@@ -1,0 +1,16 @@
+if(NOT TARGET zcbuf_support)
+  return()
+endif()
+
+add_library(zcbuf_test_common STATIC
+  buffers.c checks.c configuration.c gate.c ledger.c model.c native.c pattern.c rig.c
+  supervisor.c threads.c usage.c witness.c worker.c)
+target_link_libraries(zcbuf_test_common PUBLIC zcbuf_support cmocka::cmocka Threads::Threads)
+zcbuf_add_kernels(zcbuf_test_common test_kernels kernels.cl)
+
+if(ZCBUF_OPENCL_INCLUDE)
+  target_sources(zcbuf_test_common PRIVATE native_opencl.c)
+endif()
+if(ZCBUF_CUDA_INCLUDE)
+  target_sources(zcbuf_test_common PRIVATE native_cuda.c)
+endif()

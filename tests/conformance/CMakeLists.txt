@@ -1,0 +1,30 @@
+if(NOT TARGET zcbuf_test_common)
+  return()
+endif()
+
+add_executable(test-conformance
+  data.c ranges.c wrapping.c files.c conflicts.c waits.c callers.c lifetime.c pool.c ring.c
+  threads.c random.c bad_input.c versions.c devices.c choice.c runtimes.c fallback.c)
+target_link_libraries(test-conformance PRIVATE zcbuf_test_common)
+target_compile_definitions(test-conformance PRIVATE PROJECT_VERSION="${PROJECT_VERSION}")
+
+set(runtimes "")
+if(ZCBUF_OPENCL_INCLUDE)
+  target_sources(test-conformance PRIVATE opencl.c)
+  list(APPEND runtimes pocl pocl-basic pocl-remote rusticl clover oclgrind nvidia-opencl)
+  foreach(model mali-r14 mali-unlisted mali-g610 mali-no-loader intel vivante discrete shadow)
+    list(APPEND runtimes standin-opencl-${model})
+  endforeach()
+endif()
+if(ZCBUF_CUDA_INCLUDE)
+  target_sources(test-conformance PRIVATE cuda.c)
+  list(APPEND runtimes nvidia-cuda)
+  foreach(model discrete tx2 orin thor)
+    list(APPEND runtimes standin-cuda-${model})
+  endforeach()
+endif()
+
+# The limit is for a crowded machine that runs sanitizers and compiles kernels.
+if(runtimes)
+  zcbuf_add_runtime_test(NAME conformance RUNTIMES ${runtimes} COMMAND test-conformance --limit 120)
+endif()

@@ -1,0 +1,161 @@
+/* What only OpenCL has: user events, out-of-order queues and counted handles. */
+#include "suite.h"
+
+#include "tests/common/native_opencl.h"
+
+#ifdef ZCB_HAVE_CUDA
+#include <zcbuf/cuda.h>
+#endif
+
+static void release_event(void *event)
+{
+    DRIVER_OK(clReleaseEvent, event);
+}
+
+static cl_event end_at_user_event(zcb_buffer *buffer)
+{
+    cl_event event = user_event();
+    defer(release_event, event);
+    zcb_use use = ZCB_USE(buffer, ZCB_WRITE);
+    OK(gpu_begin(rig.queue, &use, 1));
+    gpu_work(rig.queue, &use);
+    CHECK(runner_finish(rig.runner, rig.queue));
+    OK(zcb_opencl_end_at(event, &use, 1));
+    return event;
+}
+
+TEST_EACH_ON("opencl", an_access_lasts_until_its_user_event)
+{
+    zcb_buffer *buffer = FILLED(.size = SMALL, .flow = ZCB_TO_CPU);
+    cl_event event = end_at_user_event(buffer);
+    zcb_use use = ZCB_USE(buffer, ZCB_READ);
+    CHECK(!is_ready(use));
+    EXPECT(ZCB_TIMEOUT, zcb_cpu_begin_within(&use, MILLISECOND));
+    DRIVER_OK(clSetUserEventStatus, event, CL_COMPLETE);
+    ON_CPU(buffer, ZCB_READ);
+}
+
+TEST_EACH_ON("opencl", a_failed_event_spoils_only_its_own_buffer)
+{
+    zcb_buffer *buffer = FILLED(.size = SMALL);
+    zcb_buffer *other = FILLED(.size = SMALL);
+    DRIVER_OK(clSetUserEventStatus, end_at_user_event(buffer), CL_OUT_OF_RESOURCES);
+
+    zcb_use use = ZCB_USE(buffer, ZCB_READ);
+    EXPECT(ZCB_ERR_DRIVER, zcb_cpu_begin(&use));
+    CHECK(zcb_driver_error() < 0 && mentions(zcb_error(), "CL_"));
+    use.access = ZCB_OVERWRITE;
+    EXPECT(ZCB_ERR_DRIVER, zcb_cpu_begin_within(&use, ZCB_POLL));
+    EXPECT(ZCB_ERR_DRIVER, zcb_outside_begin(&use, ZCB_FOREVER));
+    EXPECT(ZCB_ERR_DRIVER, gpu_begin(rig.queue, &use, 1));
+    release(buffer);
+
+    OK(zcb_collect(rig.device, ZCB_FOREVER));
+    transfer(rig.queue, other, buffer = ALLOC(.size = SMALL));
+    ON_CPU(buffer, ZCB_READ);
+}
+
+static void close_queue(void *queue)
+{
+    witness_close(queue);
+    rig.native->queue_destroy(queue);
+}
+
+static cl_command_queue out_of_order_queue(void)
+{
+    cl_command_queue_properties offered = 0;
+    DRIVER_OK(clGetDeviceInfo, zcb_opencl_device_id(rig.device), CL_DEVICE_QUEUE_PROPERTIES,
+              sizeof offered, &offered, NULL);
+    if (!(offered & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
+        skip_because("the device has no out-of-order queues");
+    cl_command_queue queue = queue_with(rig.context, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    witness_open(queue);
+    defer(close_queue, queue);
+    return queue;
+}
+
+TEST_EACH_ON("opencl", brackets_order_the_work_on_an_out_of_order_queue)
+{
+    cl_command_queue queue = out_of_order_queue();
+    zcb_buffer *input = ALLOC(.size = SMALL);
+    zcb_buffer *output = ALLOC(.size = SMALL, .flow = ZCB_TO_CPU);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        ON_CPU(input, ZCB_OVERWRITE);
+        ON_QUEUE(queue, input, ZCB_WRITE);
+        transfer(queue, input, output);
+        ON_QUEUE(queue, input, ZCB_OVERWRITE);
+        ON_QUEUE(queue, output, ZCB_WRITE);
+        ON_CPU(output, ZCB_READ);
+    }
+}
+
+TEST_EACH_ON("opencl", an_out_of_order_queue_does_not_overtake_a_held_command)
+{
+    require_gate();
+    cl_command_queue queue = out_of_order_queue();
+    zcb_buffer *buffer = FILLED(.size = SMALL);
+    zcb_buffer *sign = ALLOC(.size = SMALL);
+    cl_event event = user_event();
+    defer(release_event, event);
+
+    /* Only the copy waits for the event, so nothing but zcbuf holds the next kernel back. */
+    zcb_use use = ZCB_USE(buffer, ZCB_WRITE);
+    OK(gpu_begin(queue, &use, 1));
+    DRIVER_OK(clEnqueueCopyBuffer, queue, use.handle, use.handle, 0, 256, 256, 1, &event, NULL);
+    memcpy(model_of(buffer) + 256, model_of(buffer), 256);
+    OK(gpu_end(queue, &use, 1));
+    transfer(queue, buffer, sign);
+    EXPECT(ZCB_TIMEOUT, zcb_cpu_begin_within(&ZCB_USE(sign, ZCB_READ), 5 * (uint64_t)MILLISECOND));
+    DRIVER_OK(clSetUserEventStatus, event, CL_COMPLETE);
+    ON_CPU(sign, ZCB_READ);
+}
+
+TEST_EACH_ON("opencl", the_handle_is_a_whole_buffer_of_the_devices_context)
+{
+    cl_mem memory = zcb_opencl_mem(ALLOC(.size = 100));
+    cl_context context = NULL;
+    size_t size = 0;
+    DRIVER_OK(clGetMemObjectInfo, memory, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL);
+    DRIVER_OK(clGetMemObjectInfo, memory, CL_MEM_SIZE, sizeof size, &size, NULL);
+    CHECK(context == rig.context && size >= 100);
+}
+
+TEST_ONCE_ON("opencl", an_adopted_context_is_retained)
+{
+    cl_context context = rig.native->context_create();
+    zcb_device *device = NULL;
+    OK(zcb_opencl_adopt(context, NULL, NULL, &device));
+    defer(close_device, device);
+    rig.native->context_destroy(context);
+    CHECK(zcb_opencl_device_id(device) == zcb_opencl_device_id(rig.device));
+    ON_CPU(filled(alloc_on(device, ZCB_DESC(.size = SMALL))), ZCB_READ);
+}
+
+TEST_ONCE_ON("opencl", null_and_foreign_opencl_handles_are_refused)
+{
+    zcb_device *device = NULL;
+    zcb_use use = ZCB_USE(FILLED(.size = SMALL), ZCB_WRITE);
+    REFUSED(ZCB_ERR_INVALID, "context", zcb_opencl_adopt(NULL, NULL, NULL, &device));
+    REFUSED(ZCB_ERR_INVALID, "queue", zcb_opencl_begin(NULL, &use, 1));
+    REFUSED(ZCB_ERR_INVALID, "queue", zcb_opencl_release_after(NULL, use.buffer));
+
+    cl_event foreign = DRIVER(clCreateUserEvent)(foreign_context(), NULL);
+    DRIVER_OK(clSetUserEventStatus, foreign, CL_COMPLETE);
+    defer(release_event, foreign);
+    OK(zcb_opencl_begin(rig.queue, &use, 1));
+    gpu_work(rig.queue, &use);
+    REFUSED(ZCB_ERR_INVALID, "event", zcb_opencl_end_at(NULL, &use, 1));
+    REFUSED(ZCB_ERR_WRONG_DEVICE, "event", zcb_opencl_end_at(foreign, &use, 1));
+    OK(zcb_opencl_end(rig.queue, &use, 1));
+    ON_CPU(use.buffer, ZCB_READ);
+}
+
+#ifdef ZCB_HAVE_CUDA
+TEST_ONCE_ON("opencl", cuda_calls_refuse_an_opencl_buffer)
+{
+    zcb_buffer *buffer = ALLOC(.size = SMALL);
+    CHECK(!zcb_cuda_context(rig.device) && !zcb_cuda_address(buffer));
+    REFUSED(ZCB_ERR_WRONG_DEVICE, "opencl", zcb_cuda_begin(NULL, &ZCB_USE(buffer, ZCB_READ), 1));
+    REFUSED(ZCB_ERR_WRONG_DEVICE, "opencl", zcb_cuda_release_after(NULL, buffer));
+}
+#endif

@@ -1,0 +1,25 @@
+/* All that a conformance test uses. */
+#ifndef CONFORMANCE_SUITE_H
+#define CONFORMANCE_SUITE_H
+
+#include "tests/common/buffers.h"
+#include "tests/common/gate.h"
+#include "tests/common/model.h"
+#include "tests/common/pattern.h"
+#include "tests/common/rig.h"
+#include "tests/common/usage.h"
+#include "tests/common/witness.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    FRAMES = 3,
+    MILLISECOND = 1000000,
+};
+
+#endif
