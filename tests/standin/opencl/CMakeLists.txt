@@ -10,6 +10,8 @@ list(TRANSFORM sources REPLACE "(.+)" "driver/\\1.c")
 add_library(standin_opencl_objects OBJECT ${sources})
 set_target_properties(standin_opencl_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(standin_opencl_objects PRIVATE ${ZCBUF_OPENCL_INCLUDE})
+# LeakSanitizer can crash on the small thread-local block of a library that was opened at run time.
+target_compile_options(standin_opencl_objects PRIVATE -ftls-model=initial-exec)
 
 # -Bsymbolic keeps the dispatch table from pointing at a loader's functions of the same names, and
 # nodelete keeps the code there for the driver's threads.

@@ -7,6 +7,7 @@ use_opencl_standin() {
     [[ -r $pocl ]] || missing "its kernels run on PoCL, and there is no $pocl (pocl-opencl-icd)"
     ZCBUF_STANDIN_OPENCL_POCL=$(<"$pocl")
     export ZCBUF_STANDIN_OPENCL=$1 ZCBUF_STANDIN_OPENCL_POCL
+    excuse_leaks_of pocl
 
     if [[ $1 == mali-no-loader ]]; then
         export LD_LIBRARY_PATH=$folder/no-loader${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}

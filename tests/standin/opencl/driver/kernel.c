@@ -110,7 +110,7 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
     cl_mem maybe = NULL;
     if (value && size == sizeof(cl_mem))
         memcpy(&maybe, value, size);
-    if (object_is_live(maybe, BUFFER) || object_is_recently_dead(maybe)) {
+    if (maybe && (object_is_live(maybe, BUFFER) || object_is_recently_dead(maybe))) {
         TRY(object_check(maybe, BUFFER));
         argument.buffer = maybe;
         argument.buffer_serial = maybe->object.serial;

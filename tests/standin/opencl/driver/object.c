@@ -12,7 +12,7 @@ static const struct {
 static TAILQ_HEAD(object_list, object) live[KIND_COUNT];
 
 /* Dead objects are freed late, so that a stale handle is recognised rather than followed. */
-static struct object *graves[1024];
+static void *graves[1024];
 static size_t next_grave;
 
 void *allocate(size_t size)
@@ -138,7 +138,7 @@ bool object_is_live(const void *maybe, enum kind kind)
 
 bool object_is_recently_dead(const void *maybe)
 {
-    for (size_t i = 0; maybe && i < LENGTH(graves); i++)
+    for (size_t i = 0; i < LENGTH(graves); i++)
         if (graves[i] == maybe)
             return true;
     return false;

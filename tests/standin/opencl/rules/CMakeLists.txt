@@ -1,5 +1,5 @@
 add_library(standin_opencl_rules OBJECT
-  main.c rig.c import.c ordering.c process.c protocol.c sharing.c)
+  main.c rig.c import.c ordering.c process.c programs.c protocol.c sharing.c)
 target_include_directories(standin_opencl_rules PRIVATE ${ZCBUF_OPENCL_INCLUDE})
 target_link_libraries(standin_opencl_rules PUBLIC cmocka::cmocka standin_opencl_control)
 
