@@ -26,7 +26,7 @@ fi
 
 awk '
     /^[0-9]+\/[0-9]+ Test: / { test = $3 }
-    /^skipped [a-z0-9-]+: / && !seen[$0]++ { print }
+    /^skipped( [a-z0-9-]+)?: / && !seen[$0]++ { print }
     /^\[  SKIPPED \] .*[0-9]+ test\(s\), listed below/ { cases[test] += $(NF - 3) }
     END {
         for (test in cases)
