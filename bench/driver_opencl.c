@@ -209,9 +209,10 @@ static bool map_to_read(port *output, void *queue, byte_range range)
     return map(output, output->handle, CL_MAP_READ);
 }
 
+/* Flushed, or the unmap would wait in the queue until the next frame is on the clock. */
 static bool unmap_read(port *output)
 {
-    return unmap(output, output->handle);
+    return unmap(output, output->handle) && CALL(state(output), Flush, output->rig->queues[0]);
 }
 
 #define MAPPED(...)                                                                                \

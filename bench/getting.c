@@ -20,7 +20,7 @@ static bool is_library(const way *self)
     return self->row->role != BENCH_HAND;
 }
 
-/* Ways hold an input between frames only until their first. */
+/* To the system, so that the next one is cold. */
 static bool give_back_input(way *self)
 {
     if (!self->steps->put_input(self) || (is_library(self) && !rig_empty_pool(self->trial->rig)))

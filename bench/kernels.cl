@@ -11,23 +11,23 @@ FUNCTION uint least(uint a, uint b)
     return a < b ? a : b;
 }
 
-/* Of the pixel in the low three bytes. */
-FUNCTION uint gray_of(uint bgr)
+/* Takes the low byte of each. */
+FUNCTION uint gray_of(uint blue, uint green, uint red)
 {
-    return ((bgr & 255) * 3735 + (bgr >> 8 & 255) * 19235 + (bgr >> 16 & 255) * 9798 + 16384) >> 15;
+    return ((blue & 255) * 3735 + (green & 255) * 19235 + (red & 255) * 9798 + 16384) >> 15;
 }
 
 /* Of the four pixels in three words, packed into one. */
 FUNCTION uint grays_of(uint a, uint b, uint c)
 {
-    return gray_of(a) | gray_of(a >> 24 | b << 8) << 8 | gray_of(b >> 16 | c << 16) << 16 |
-           gray_of(c >> 8) << 24;
+    return gray_of(a, a >> 8, a >> 16) | gray_of(a >> 24, b, b >> 8) << 8 |
+           gray_of(b >> 16, b >> 24, c) << 16 | gray_of(c >> 8, c >> 16, c >> 24) << 24;
 }
 
 FUNCTION void convert_pixel(GLOBAL const uchar *bgr, GLOBAL uchar *gray, uint pixel)
 {
     GLOBAL const uchar *bytes = bgr + 3 * pixel;
-    gray[pixel] = (uchar)gray_of((uint)bytes[0] | (uint)bytes[1] << 8 | (uint)bytes[2] << 16);
+    gray[pixel] = (uchar)gray_of(bytes[0], bytes[1], bytes[2]);
 }
 
 KERNEL gray_narrow(GLOBAL const uchar *bgr, GLOBAL uchar *gray, uint first, uint end)
