@@ -1,0 +1,44 @@
+if(NOT TARGET zcbuf-video)
+  return()
+endif()
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(video $<TARGET_FILE:zcbuf-video>)
+set(opencl_runtimes pocl rusticl clover oclgrind pocl-remote nvidia-opencl)
+
+add_executable(test-video-y4m y4m_test.c)
+target_link_libraries(test-video-y4m PRIVATE zcbuf_video_y4m cmocka::cmocka)
+add_test(NAME video.y4m COMMAND test-video-y4m)
+add_test(NAME video.usage COMMAND ${here}/usage.sh ${video})
+
+# The real program, with kernels that flip one bit of the last pixel when the size is not whole
+# vectors.
+set(kernels ${PROJECT_SOURCE_DIR}/examples/video/kernels.cl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernels})
+file(READ ${kernels} sound)
+string(REPLACE "edges)[i] = " "edges)[i] = (i == pixels - 1) ^ " faulty "${sound}")
+if(faulty STREQUAL sound)
+  message(FATAL_ERROR "kernels.cl no longer has the statement that this test spoils")
+endif()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/faulty.cl "${faulty}")
+add_executable(test-video-faulty)
+target_link_libraries(test-video-faulty PRIVATE zcbuf_video_program)
+zcbuf_add_kernels(test-video-faulty video_kernels ${CMAKE_CURRENT_BINARY_DIR}/faulty.cl)
+
+zcbuf_add_runtime_test(NAME video.results RUNTIMES ${opencl_runtimes} nvidia-cuda
+                       COMMAND ${here}/results.sh ${video})
+zcbuf_add_runtime_test(NAME video.check_can_fail RUNTIMES pocl nvidia-cuda
+                       COMMAND ${here}/check_can_fail.sh $<TARGET_FILE:test-video-faulty>)
+zcbuf_add_runtime_test(NAME video.streams RUNTIMES pocl nvidia-cuda
+                       COMMAND ${here}/streams.sh ${video})
+zcbuf_add_runtime_test(NAME video.small_groups RUNTIMES pocl
+                       COMMAND ${here}/small_groups.sh ${video})
+zcbuf_add_runtime_test(NAME video.ffmpeg RUNTIMES pocl COMMAND ${here}/ffmpeg.sh ${video})
+
+if(TARGET example-opencl)
+  zcbuf_add_runtime_test(NAME example.opencl RUNTIMES ${opencl_runtimes} COMMAND example-opencl)
+endif()
+if(TARGET example-cuda)
+  zcbuf_add_runtime_test(NAME example.cuda RUNTIMES nvidia-cuda COMMAND example-cuda)
+  add_test(NAME example.cuda_without_gpu
+           COMMAND ${here}/without_gpu.sh $<TARGET_FILE:example-cuda>)
+endif()
