@@ -24,10 +24,12 @@ if ((total == 0)); then
     exit 1
 fi
 
+# Cases are counted from cmocka's closing lines, and from those of the conformance suite.
 awk '
     /^[0-9]+\/[0-9]+ Test: / { test = $3 }
-    /^skipped( [a-z0-9-]+)?: / && !seen[$0]++ { print }
+    /^skipped( [a-z][a-z0-9-]*)?: / && !seen[$0]++ { print }
     /^\[  SKIPPED \] .*[0-9]+ test\(s\), listed below/ { cases[test] += $(NF - 3) }
+    /^[0-9]+ passed, [0-9]+ failed, [1-9][0-9]* skipped$/ { cases[test] += $5 }
     END {
         for (test in cases)
             print "skipped " cases[test] " case(s) inside " test

@@ -71,11 +71,13 @@ case_skips_and_failures_are_counted_apart() {
     small_project 'add_test(good true)' 'add_test(bad false)' \
         'add_test(absent sh -c "echo skipped some: no driver; exit 77")' \
         'set_tests_properties(absent PROPERTIES SKIP_RETURN_CODE 77)' \
-        'add_test(partly echo "[  SKIPPED ] 2 test(s), listed below:")'
+        'add_test(partly echo "[  SKIPPED ] 2 test(s), listed below:")' \
+        'add_test(suite echo "9 passed, 0 failed, 3 skipped")'
     exits 2 make test
     says "skipped some: no driver"
     says "skipped 2 case(s) inside partly"
-    says "2 passed, 1 failed, 1 skipped"
+    says "skipped 3 case(s) inside suite"
+    says "3 passed, 1 failed, 1 skipped"
 }
 
 case_having_no_tests_is_a_failure() {
