@@ -25,6 +25,7 @@ find_package(Threads REQUIRED)
 find_path(ZCBUF_OPENCL_INCLUDE CL/cl.h)
 find_path(ZCBUF_CUDA_INCLUDE cuda.h PATHS /usr/local/cuda/include)
 
+enable_testing()
 add_subdirectory(src)
 foreach(part support examples bench tools tests)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt AND NOT part IN_LIST ZCBUF_SKIP)

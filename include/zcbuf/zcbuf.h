@@ -20,7 +20,10 @@ extern "C" {
 #define ZCB_API __attribute__((visibility("default")))
 
 /* An empty struct of this version's size: zcb_counters counters = ZCB_INIT(zcb_counters); */
-#define ZCB_INIT(type) {.struct_size = sizeof(type)}
+#define ZCB_INIT(type)                                                                             \
+    {                                                                                              \
+        .struct_size = sizeof(type)                                                                \
+    }
 
 typedef struct zcb_device zcb_device;
 typedef struct zcb_buffer zcb_buffer;

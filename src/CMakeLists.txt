@@ -1,0 +1,28 @@
+# The objects are a target of their own, so that unit tests can reach what the library hides.
+file(GLOB sources CONFIGURE_DEPENDS core/*.c os/*.c util/*.c backends/*.c)
+add_library(zcbuf_objects OBJECT ${sources})
+set_target_properties(zcbuf_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
+                                               C_VISIBILITY_PRESET hidden)
+target_include_directories(zcbuf_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_compile_definitions(zcbuf_objects PRIVATE ZCB_VERSION_TEXT="${PROJECT_VERSION}")
+target_link_libraries(zcbuf_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(zcbuf SHARED $<TARGET_OBJECTS:zcbuf_objects>)
+set_target_properties(zcbuf PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE C
+                                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/zcbuf.map)
+target_include_directories(zcbuf PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(zcbuf PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(zcbuf PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/zcbuf.map)
+
+foreach(api cuda opencl)
+  string(TOUPPER ${api} API)
+  if(ZCBUF_${API}_INCLUDE)
+    file(GLOB sources CONFIGURE_DEPENDS backends/${api}/*.c)
+    target_sources(zcbuf_objects PRIVATE ${sources})
+    target_include_directories(zcbuf_objects SYSTEM PRIVATE ${ZCBUF_${API}_INCLUDE})
+    target_compile_definitions(zcbuf_objects PRIVATE ZCB_HAVE_${API})
+    target_compile_definitions(zcbuf INTERFACE ZCB_HAVE_${API})
+  else()
+    message(STATUS "The ${api} back end is left out: its headers were not found")
+  endif()
+endforeach()

@@ -1,0 +1,14 @@
+#include "core/backend.h"
+
+extern const zcb_backend zcb_cuda_backend;
+extern const zcb_backend zcb_opencl_backend;
+
+const zcb_backend *const zcb_backends[] = {
+#ifdef ZCB_HAVE_CUDA
+    &zcb_cuda_backend,
+#endif
+#ifdef ZCB_HAVE_OPENCL
+    &zcb_opencl_backend,
+#endif
+    NULL,
+};

@@ -1,0 +1,65 @@
+/* The public handles and brackets. */
+#include <zcbuf/opencl.h>
+
+#include "backends/opencl/backend.h"
+#include "core/buffer.h"
+#include "core/error.h"
+#include "core/gpu_access.h"
+
+cl_context zcb_opencl_context(zcb_device *device)
+{
+    const zcb_opencl *opencl = zcb_device_state(device, &zcb_opencl_backend);
+    return opencl ? opencl->context : NULL;
+}
+
+cl_device_id zcb_opencl_device_id(zcb_device *device)
+{
+    const zcb_opencl *opencl = zcb_device_state(device, &zcb_opencl_backend);
+    return opencl ? opencl->id : NULL;
+}
+
+cl_mem zcb_opencl_mem(const zcb_buffer *buffer)
+{
+    if (zcb_check_buffer_api(buffer, &zcb_opencl_backend) != ZCB_OK)
+        return NULL;
+    return zcb_gpu_block(buffer)->region->memory.handle;
+}
+
+static zcb_status queue_for(cl_command_queue native, const zcb_use *uses, size_t count,
+                            zcb_queue *queue)
+{
+    zcb_device *device;
+    ZCB_TRY(zcb_gpu_device(&zcb_opencl_backend, uses, count, &device));
+    return zcb_opencl_borrow_queue(device, native, queue);
+}
+
+zcb_status zcb_opencl_begin(cl_command_queue queue, zcb_use *uses, size_t count)
+{
+    zcb_queue borrowed;
+    ZCB_TRY(queue_for(queue, uses, count, &borrowed));
+    return zcb_gpu_prepare(&borrowed, uses, count);
+}
+
+zcb_status zcb_opencl_end(cl_command_queue queue, zcb_use *uses, size_t count)
+{
+    zcb_queue borrowed;
+    ZCB_TRY(queue_for(queue, uses, count, &borrowed));
+    return zcb_gpu_submitted(&borrowed, uses, count);
+}
+
+zcb_status zcb_opencl_end_at(cl_event event, zcb_use *uses, size_t count)
+{
+    zcb_device *device;
+    ZCB_TRY(zcb_gpu_device(&zcb_opencl_backend, uses, count, &device));
+    ZCB_REQUIRE(event);
+    return zcb_gpu_submitted_at(device, event, uses, count);
+}
+
+zcb_status zcb_opencl_release_after(cl_command_queue queue, zcb_buffer *buffer)
+{
+    if (!buffer)
+        return ZCB_OK;
+    zcb_queue borrowed;
+    ZCB_TRY(queue_for(queue, &(zcb_use){.buffer = buffer}, 1, &borrowed));
+    return zcb_gpu_release_after(&borrowed, buffer);
+}

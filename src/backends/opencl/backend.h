@@ -1,0 +1,55 @@
+/* What the files of the OpenCL back end share. */
+#ifndef ZCB_OPENCL_BACKEND_H
+#define ZCB_OPENCL_BACKEND_H
+
+#include "backends/opencl/driver.h"
+#include "core/device.h"
+
+typedef cl_mem CL_API_CALL zcb_create_buffer_nv(cl_context context, cl_mem_flags flags,
+                                                cl_bitfield nv_flags, size_t size, void *host,
+                                                cl_int *code);
+
+typedef struct zcb_opencl {
+    cl_context context;
+    cl_device_id id;
+    cl_platform_id platform;
+    unsigned version; /* 11 for 1.1 */
+    char *extensions;
+    zcb_create_buffer_nv *create_buffer_nv;
+    cl_kernel probe; /* built on first use, under the proof's lock */
+} zcb_opencl;
+
+extern const zcb_backend zcb_opencl_backend;
+
+static inline zcb_opencl *zcb_opencl_of(const zcb_device *device)
+{
+    return device->state;
+}
+
+/* device.c */
+bool zcb_opencl_lists(const zcb_opencl *opencl, const char *extension);
+zcb_function zcb_opencl_extension_function(const zcb_opencl *opencl, const char *name);
+
+/* methods.c */
+void zcb_opencl_offer_methods(zcb_device *device);
+
+/* queue.c */
+zcb_status zcb_opencl_borrow_queue(zcb_device *device, cl_command_queue native, zcb_queue *queue);
+/* Checks a call that queued a command, and keeps the command's event as the queue's last. */
+zcb_status zcb_opencl_queued(zcb_queue *queue, const char *call, cl_int code, cl_event event);
+zcb_status zcb_opencl_create_queue(zcb_device *device, zcb_queue *queue);
+void zcb_opencl_destroy_queue(zcb_queue *queue);
+zcb_status zcb_opencl_flush(zcb_queue *queue);
+zcb_status zcb_opencl_finish(zcb_queue *queue);
+zcb_status zcb_opencl_copy(zcb_queue *queue, const zcb_copy *copy);
+zcb_status zcb_opencl_signal(zcb_queue *queue, zcb_fence *fence);
+zcb_status zcb_opencl_follow(zcb_fence *fence, void *event);
+zcb_status zcb_opencl_order(zcb_queue *queue, zcb_fence *fence);
+zcb_status zcb_opencl_wait(zcb_fence *fence, bool block);
+void zcb_opencl_drop(zcb_fence *fence, bool for_good);
+
+/* probe.c */
+zcb_status zcb_opencl_probe(zcb_queue *queue, const zcb_memory *from, const zcb_memory *to,
+                            size_t size);
+
+#endif

@@ -1,0 +1,190 @@
+/* Queues, copies and fences. Each command that the library queues asks for its event, which then
+ * serves as the fence and saves a marker. */
+#include "backends/opencl/backend.h"
+#include "core/error.h"
+#include "core/fence.h"
+
+static zcb_queue describe_queue(zcb_device *device, cl_command_queue native, bool out_of_order)
+{
+    /* A driver reuses a queue's address only once all of its commands have finished. */
+    return (zcb_queue){.device = device,
+                       .native = native,
+                       .id = out_of_order ? 0 : (uintptr_t)native,
+                       .out_of_order = out_of_order};
+}
+
+zcb_status zcb_opencl_borrow_queue(zcb_device *device, cl_command_queue native, zcb_queue *queue)
+{
+    if (!native)
+        return ZCB_FAIL(ZCB_ERR_INVALID, "the command queue is NULL");
+    const zcb_opencl *opencl = zcb_opencl_of(device);
+    cl_context context;
+    cl_device_id id;
+    cl_command_queue_properties properties;
+    ZCB_TRY(ZCB_CL(clGetCommandQueueInfo, native, CL_QUEUE_CONTEXT, sizeof(cl_context), &context,
+                   NULL));
+    ZCB_TRY(
+        ZCB_CL(clGetCommandQueueInfo, native, CL_QUEUE_DEVICE, sizeof(cl_device_id), &id, NULL));
+    if (context != opencl->context || id != opencl->id)
+        return ZCB_FAIL(ZCB_ERR_WRONG_DEVICE,
+                        "the queue belongs to another context or device than the buffer's (%s)",
+                        device->info.id);
+    ZCB_TRY(ZCB_CL(clGetCommandQueueInfo, native, CL_QUEUE_PROPERTIES, sizeof properties,
+                   &properties, NULL));
+    *queue = describe_queue(device, native, properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    return ZCB_OK;
+}
+
+zcb_status zcb_opencl_create_queue(zcb_device *device, zcb_queue *queue)
+{
+    const zcb_opencl *opencl = zcb_opencl_of(device);
+    cl_int code;
+    *queue = describe_queue(
+        device, zcb_cl.clCreateCommandQueue(opencl->context, opencl->id, 0, &code), false);
+    return zcb_opencl_check("clCreateCommandQueue", code);
+}
+
+static void set_last_command(zcb_queue *queue, cl_event event)
+{
+    if (queue->last_command)
+        zcb_cl.clReleaseEvent(queue->last_command);
+    queue->last_command = event;
+}
+
+void zcb_opencl_destroy_queue(zcb_queue *queue)
+{
+    set_last_command(queue, NULL);
+    zcb_cl.clReleaseCommandQueue(queue->native);
+}
+
+zcb_status zcb_opencl_queued(zcb_queue *queue, const char *call, cl_int code, cl_event event)
+{
+    if (code == CL_SUCCESS)
+        set_last_command(queue, event);
+    return zcb_opencl_check(call, code);
+}
+
+zcb_status zcb_opencl_flush(zcb_queue *queue)
+{
+    return ZCB_CL(clFlush, queue->native);
+}
+
+zcb_status zcb_opencl_finish(zcb_queue *queue)
+{
+    zcb_status status = ZCB_CL(clFinish, queue->native);
+    set_last_command(queue, NULL);
+    return status;
+}
+
+static zcb_status copy_rectangle(zcb_queue *queue, const zcb_copy *copy)
+{
+    zcb_area area = copy->area;
+    size_t offset = copy->twin_offset + area.offset;
+    const size_t origin[3] = {offset % area.pitch, offset / area.pitch, 0};
+    const size_t zero[3] = {0};
+    const size_t region[3] = {area.size, area.rows, 1};
+    unsigned char *cpu = copy->cpu + area.offset;
+    cl_event event = NULL;
+    cl_int code = copy->to_gpu
+                      ? zcb_cl.clEnqueueWriteBufferRect(queue->native, copy->twin->handle, CL_FALSE,
+                                                        origin, zero, region, area.pitch, 0,
+                                                        area.pitch, 0, cpu, 0, NULL, &event)
+                      : zcb_cl.clEnqueueReadBufferRect(queue->native, copy->twin->handle, CL_FALSE,
+                                                       origin, zero, region, area.pitch, 0,
+                                                       area.pitch, 0, cpu, 0, NULL, &event);
+    zcb_status status = zcb_opencl_queued(
+        queue, copy->to_gpu ? "clEnqueueWriteBufferRect" : "clEnqueueReadBufferRect", code, event);
+    /* Some drivers want the last row's padding to lie within the buffer too. */
+    return code == CL_INVALID_VALUE ? ZCB_ERR_INVALID : status;
+}
+
+zcb_status zcb_opencl_copy(zcb_queue *queue, const zcb_copy *copy)
+{
+    if (copy->area.rows > 1)
+        return copy_rectangle(queue, copy);
+    size_t offset = copy->twin_offset + copy->area.offset;
+    unsigned char *cpu = copy->cpu + copy->area.offset;
+    cl_event event = NULL;
+    cl_int code = copy->to_gpu
+                      ? zcb_cl.clEnqueueWriteBuffer(queue->native, copy->twin->handle, CL_FALSE,
+                                                    offset, copy->area.size, cpu, 0, NULL, &event)
+                      : zcb_cl.clEnqueueReadBuffer(queue->native, copy->twin->handle, CL_FALSE,
+                                                   offset, copy->area.size, cpu, 0, NULL, &event);
+    return zcb_opencl_queued(queue, copy->to_gpu ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer",
+                             code, event);
+}
+
+static bool has_wait_lists(const zcb_queue *queue)
+{
+    return zcb_opencl_of(queue->device)->version >= 12;
+}
+
+zcb_status zcb_opencl_signal(zcb_queue *queue, zcb_fence *fence)
+{
+    /* Out of order, the caller's kernels would not wait for what the library has just queued. */
+    if (queue->out_of_order && queue->last_command) {
+        set_last_command(queue, NULL);
+        ZCB_TRY(has_wait_lists(queue)
+                    ? ZCB_CL(clEnqueueBarrierWithWaitList, queue->native, 0, NULL, NULL)
+                    : ZCB_CL(clEnqueueBarrier, queue->native));
+    }
+    cl_event event = queue->last_command;
+    if (!event)
+        ZCB_TRY(has_wait_lists(queue)
+                    ? ZCB_CL(clEnqueueMarkerWithWaitList, queue->native, 0, NULL, &event)
+                    : ZCB_CL(clEnqueueMarker, queue->native, &event));
+    queue->last_command = NULL;
+    fence->event = event;
+    return ZCB_OK;
+}
+
+zcb_status zcb_opencl_follow(zcb_fence *fence, void *event)
+{
+    cl_context context;
+    cl_command_queue queue;
+    ZCB_TRY(ZCB_CL(clGetEventInfo, event, CL_EVENT_CONTEXT, sizeof(cl_context), &context, NULL));
+    if (context != zcb_opencl_of(fence->device)->context)
+        return ZCB_FAIL(ZCB_ERR_WRONG_DEVICE,
+                        "the event belongs to another context than the buffer's device (%s)",
+                        fence->device->info.id);
+    ZCB_TRY(ZCB_CL(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue,
+                   NULL));
+    /* Polls and other queues would wait for ever for a command that was never flushed. */
+    if (queue)
+        ZCB_TRY(ZCB_CL(clFlush, queue));
+    ZCB_TRY(ZCB_CL(clRetainEvent, event));
+    fence->event = event;
+    return ZCB_OK;
+}
+
+zcb_status zcb_opencl_order(zcb_queue *queue, zcb_fence *fence)
+{
+    cl_event event = fence->event;
+    return has_wait_lists(queue)
+               ? ZCB_CL(clEnqueueBarrierWithWaitList, queue->native, 1, &event, NULL)
+               : ZCB_CL(clEnqueueWaitForEvents, queue->native, 1, &event);
+}
+
+zcb_status zcb_opencl_wait(zcb_fence *fence, bool block)
+{
+    cl_event event = fence->event;
+    cl_int waited = block ? zcb_cl.clWaitForEvents(1, &event) : CL_SUCCESS;
+    /* Not every driver reports a failed command from the wait itself. */
+    cl_int state;
+    ZCB_TRY(ZCB_CL(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                   NULL));
+    if (state < 0)
+        return ZCB_FAIL_DRIVER(ZCB_ERR_DRIVER, state, "a queued command failed with %s (%d)",
+                               zcb_opencl_code_name(state), state);
+    if (block)
+        return zcb_opencl_check("clWaitForEvents", waited);
+    return state == CL_COMPLETE ? ZCB_OK : ZCB_TIMEOUT;
+}
+
+void zcb_opencl_drop(zcb_fence *fence, bool for_good)
+{
+    (void)for_good;
+    if (fence->event)
+        zcb_cl.clReleaseEvent(fence->event);
+    fence->event = NULL;
+}

@@ -1,0 +1,16 @@
+/* Which buffer lies at which CPU address. */
+#ifndef ZCB_CORE_ADDRESSES_H
+#define ZCB_CORE_ADDRESSES_H
+
+#include "core/buffer.h"
+
+/* For an allocated buffer, whose memory nobody else has. */
+void zcb_address_record(zcb_buffer *buffer, unsigned char *data);
+
+/* For wrapped memory. Refuses bytes that another buffer has, waits for those that a released buffer
+ * still holds, and sets need.interleaved. */
+zcb_status zcb_address_claim(zcb_buffer *buffer, unsigned char *data);
+
+void zcb_address_forget(zcb_buffer *buffer);
+
+#endif

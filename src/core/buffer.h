@@ -1,0 +1,99 @@
+#ifndef ZCB_CORE_BUFFER_H
+#define ZCB_CORE_BUFFER_H
+
+#include "core/changes.h"
+#include "core/chooser.h"
+#include "core/device.h"
+#include "core/layout.h"
+#include "core/proof.h"
+
+typedef enum zcb_party {
+    ZCB_PARTY_CPU,
+    ZCB_PARTY_OUTSIDE,
+    ZCB_PARTY_GPU
+} zcb_party;
+
+/* An access that has begun and not ended. */
+typedef struct zcb_bracket {
+    uint64_t token;
+    zcb_party party;
+    zcb_access access;
+    zcb_area area;
+    void *queue;
+    uint64_t ordered_before; /* its queue waits for what holds it up from before this serial */
+} zcb_bracket;
+
+/* What unfinished work does to a buffer. Each kind holds up all that the one before does. */
+typedef enum zcb_work {
+    ZCB_WORK_READ,    /* holds up writers */
+    ZCB_WORK_UPLOAD,  /* and GPU readers */
+    ZCB_WORK_WRITE,   /* and CPU readers */
+    ZCB_WORK_OUTSIDE, /* and cannot be waited for on a queue */
+} zcb_work;
+
+typedef struct zcb_pending {
+    zcb_fence *fence;
+    zcb_work work;
+    uint64_t serial; /* from the same count as tokens */
+} zcb_pending;
+
+/* What the CPU did after the GPU last time, as a guess at what it does next. */
+typedef struct zcb_habit {
+    bool cpu_was_last;
+    uint64_t gpu_brackets;    /* since the CPU's last access */
+    uint64_t cpu_comes_after; /* this many; 0 for no guess */
+    zcb_area cpu_reads;
+} zcb_habit;
+
+typedef struct zcb_placement {
+    zcb_ranking ranking; /* a candidate that was passed over has the cause as its reason */
+    size_t chosen;       /* an index into the ranking */
+    const zcb_proof *proof;
+    char *failures;  /* what drivers said to the candidates before it, or NULL */
+    zcb_block *host; /* NULL while a temporary has no CPU view */
+    zcb_block *twin; /* NULL unless mirrored */
+} zcb_placement;
+
+struct zcb_buffer {
+    zcb_device *device;
+    atomic_bool live;
+
+    /* Constant while the buffer is live. */
+    zcb_layout layout;
+    zcb_need need;
+    unsigned char *fixed_address;
+    void (*on_release)(void *context);
+    void *context;
+
+    /* Under the device's lock. */
+    zcb_interval interval;
+    zcb_link link; /* while retiring or spare */
+    bool retiring;
+
+    pthread_mutex_t lock; /* for the rest */
+    zcb_placement place;
+    uint64_t last_serial;
+    ZCB_ARRAY(zcb_bracket) open;
+    ZCB_ARRAY(zcb_pending) pending;
+    zcb_changes changes;
+    zcb_habit habit;
+    bool lent; /* a ZCB_CPU_AT_REST buffer that the GPU has */
+    bool failed;
+    int failure_code;
+    uint64_t bytes_to_gpu;
+    uint64_t bytes_to_cpu;
+    uint64_t wait_ns;
+};
+
+zcb_status zcb_check_buffer(const zcb_buffer *buffer);
+
+/* The same, and that it is of this API. */
+zcb_status zcb_check_buffer_api(const zcb_buffer *buffer, const zcb_backend *backend);
+
+/* The block that kernels use. */
+static inline const zcb_block *zcb_gpu_block(const zcb_buffer *buffer)
+{
+    return buffer->place.twin ? buffer->place.twin : buffer->place.host;
+}
+
+#endif

@@ -1,0 +1,19 @@
+/* The CPU writes scratch memory, a kernel turns it into its complement, and the CPU looks, with no
+ * call in between that could copy. This is the one place that steps outside an API's protocol. */
+#ifndef ZCB_CORE_EXPERIMENT_H
+#define ZCB_CORE_EXPERIMENT_H
+
+#include "core/proof.h"
+
+typedef enum zcb_outcome {
+    ZCB_SAW_ALL,
+    ZCB_SAW_PAST_CACHES, /* only writes too large for the caches got across */
+    ZCB_SAW_SOME,
+    ZCB_SAW_NONE,
+    ZCB_SAW_WRONG_DATA, /* even with the method's own hand-overs */
+} zcb_outcome;
+
+zcb_status zcb_experiment(zcb_device *device, const zcb_method *method, zcb_memory_class of,
+                          zcb_outcome *outcome);
+
+#endif

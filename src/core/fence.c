@@ -1,0 +1,179 @@
+#include "core/fence.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/device.h"
+#include "core/error.h"
+#include "os/clock.h"
+
+/* A wait with a time limit has to poll. In the fast mode it does so without naps for this long. */
+enum {
+    SPIN_NS = 1000000
+};
+
+static zcb_status new_fence(zcb_device *device, zcb_fence **made)
+{
+    pthread_mutex_lock(&device->lock);
+    zcb_fence *fence = device->spare_fences;
+    if (fence)
+        device->spare_fences = fence->next_spare;
+    pthread_mutex_unlock(&device->lock);
+    if (!fence)
+        fence = calloc(1, sizeof *fence);
+    *made = fence;
+    if (!fence)
+        return ZCB_OUT_OF_MEMORY();
+    fence->device = device;
+    fence->queue_id = 0;
+    fence->fd = -1;
+    atomic_init(&fence->references, 1);
+    atomic_init(&fence->done, false);
+    return ZCB_OK;
+}
+
+static zcb_status keep_if_made(zcb_status status, zcb_fence **fence)
+{
+    if (status != ZCB_OK) {
+        zcb_fence_release(*fence);
+        *fence = NULL;
+    }
+    return status;
+}
+
+zcb_status zcb_fence_from_queue(zcb_queue *queue, zcb_fence **fence)
+{
+    const zcb_backend *backend = queue->device->backend;
+    if (new_fence(queue->device, fence) == ZCB_OK) {
+        (*fence)->queue_id = queue->id;
+        if (keep_if_made(backend->signal(queue, *fence), fence) == ZCB_OK)
+            return ZCB_OK;
+    }
+    return backend->finish(queue);
+}
+
+zcb_status zcb_fence_from_event(zcb_device *device, void *event, zcb_fence **fence)
+{
+    ZCB_TRY(new_fence(device, fence));
+    return keep_if_made(device->backend->follow(*fence, event), fence);
+}
+
+zcb_status zcb_fence_from_fd(zcb_device *device, int fd, zcb_fence **fence)
+{
+    ZCB_TRY(new_fence(device, fence));
+    (*fence)->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    if ((*fence)->fd >= 0)
+        return ZCB_OK;
+    int error = errno;
+    return keep_if_made(ZCB_FAIL(error == EBADF ? ZCB_ERR_INVALID : ZCB_ERR_NO_MEMORY,
+                                 "cannot duplicate the fence descriptor %d: %s", fd,
+                                 strerror(error)),
+                        fence);
+}
+
+void zcb_fence_retain(zcb_fence *fence)
+{
+    atomic_fetch_add_explicit(&fence->references, 1, memory_order_relaxed);
+}
+
+void zcb_fence_release(zcb_fence *fence)
+{
+    if (!fence || atomic_fetch_sub(&fence->references, 1) != 1)
+        return;
+    zcb_device *device = fence->device;
+    if (fence->fd >= 0)
+        close(fence->fd);
+    device->backend->drop(fence, false);
+    pthread_mutex_lock(&device->lock);
+    fence->next_spare = device->spare_fences;
+    device->spare_fences = fence;
+    pthread_mutex_unlock(&device->lock);
+}
+
+void zcb_free_spare_fences(zcb_device *device)
+{
+    while (device->spare_fences) {
+        zcb_fence *fence = device->spare_fences;
+        device->spare_fences = fence->next_spare;
+        device->backend->drop(fence, true);
+        free(fence);
+    }
+}
+
+static zcb_status wait_for_fd(int fd, uint64_t deadline)
+{
+    struct pollfd watched = {.fd = fd, .events = POLLIN};
+    int ready;
+    do {
+        uint64_t now = zcb_now();
+        struct timespec left = zcb_timespec(deadline > now ? deadline - now : 0);
+        ready = ppoll(&watched, 1, deadline == ZCB_FOREVER ? NULL : &left, NULL);
+    } while (ready < 0 && errno == EINTR);
+    if (ready == 0)
+        return ZCB_TIMEOUT;
+    if (ready < 0 || !(watched.revents & (POLLIN | POLLHUP)))
+        return ZCB_FAIL(ZCB_ERR_DRIVER, "an outside party's fence descriptor reports an error");
+    return ZCB_OK;
+}
+
+static zcb_status poll_once(zcb_fence *fence)
+{
+    return fence->fd >= 0 ? wait_for_fd(fence->fd, 0) : fence->device->backend->wait(fence, false);
+}
+
+static zcb_status wait_until(zcb_fence *fence, uint64_t start, uint64_t deadline)
+{
+    if (fence->fd >= 0)
+        return wait_for_fd(fence->fd, deadline);
+    const zcb_device *device = fence->device;
+    bool sleeps = device->wait == ZCB_WAIT_SLEEP;
+    if (deadline == ZCB_FOREVER && (!sleeps || device->driver_sleeps))
+        return device->backend->wait(fence, true);
+
+    /* Spinning would take a core from kernels that run on the CPU. */
+    uint64_t naps_from = sleeps || device->info.kind == ZCB_DEVICE_CPU ? start : start + SPIN_NS;
+    zcb_status status = ZCB_TIMEOUT;
+    for (uint64_t now = start; status == ZCB_TIMEOUT && now < deadline; now = zcb_now()) {
+        if (now >= naps_from)
+            zcb_nap(start, deadline);
+        status = poll_once(fence);
+    }
+    return status;
+}
+
+zcb_status zcb_fence_wait(zcb_fence *fence, uint64_t deadline, uint64_t *waited_ns)
+{
+    if (atomic_load(&fence->done))
+        return ZCB_OK;
+    zcb_status status = poll_once(fence);
+    if (status == ZCB_TIMEOUT && deadline != ZCB_POLL) {
+        uint64_t start = zcb_now();
+        status = wait_until(fence, start, deadline);
+        uint64_t waited = zcb_now() - start;
+        zcb_count(&fence->device->totals.waits, 1);
+        zcb_count(&fence->device->totals.wait_ns, waited);
+        if (waited_ns)
+            *waited_ns += waited;
+    }
+    if (status == ZCB_OK)
+        atomic_store(&fence->done, true);
+    return status;
+}
+
+zcb_status zcb_queue_wait(zcb_queue *queue, uint64_t *waited_ns)
+{
+    zcb_fence *fence;
+    ZCB_TRY(zcb_fence_from_queue(queue, &fence));
+    if (!fence)
+        return ZCB_OK;
+    const zcb_backend *backend = queue->device->backend;
+    zcb_status status = backend->flush(queue) == ZCB_OK
+                            ? zcb_fence_wait(fence, ZCB_FOREVER, waited_ns)
+                            : backend->finish(queue);
+    zcb_fence_release(fence);
+    return status;
+}

@@ -1,0 +1,20 @@
+/* Brackets for the GPU, in the steps that every API's own calls are made of. */
+#ifndef ZCB_CORE_GPU_ACCESS_H
+#define ZCB_CORE_GPU_ACCESS_H
+
+#include "core/backend.h"
+
+/* The one device that all of the uses' buffers belong to; of this API, unless that is NULL. */
+zcb_status zcb_gpu_device(const zcb_backend *backend, const zcb_use *uses, size_t count,
+                          zcb_device **device);
+
+/* Opens all of the uses or none, and readies the queue for the caller's work. */
+zcb_status zcb_gpu_prepare(zcb_queue *queue, zcb_use *uses, size_t count);
+
+/* Ends the uses; their work is what is now on the queue, or what the event stands for. */
+zcb_status zcb_gpu_submitted(zcb_queue *queue, zcb_use *uses, size_t count);
+zcb_status zcb_gpu_submitted_at(zcb_device *device, void *event, zcb_use *uses, size_t count);
+
+zcb_status zcb_gpu_release_after(zcb_queue *queue, zcb_buffer *buffer);
+
+#endif

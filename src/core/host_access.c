@@ -1,0 +1,123 @@
+/* Brackets for the CPU and for outside parties. */
+#include "core/bracket.h"
+#include "core/error.h"
+#include "core/fence.h"
+#include "core/pending.h"
+#include "core/transfer.h"
+#include "os/clock.h"
+
+/* Waits until the bracket may open, and brings its range up to date. */
+static zcb_status prepare(zcb_buffer *buffer, const zcb_bracket *bracket, uint64_t timeout_ns)
+{
+    bool joins_readers = bracket->access == ZCB_READ && buffer->need.flags & ZCB_CONCURRENT_READS;
+    zcb_work least = joins_readers ? ZCB_WORK_WRITE : ZCB_WORK_READ;
+    ZCB_TRY(zcb_bracket_admit(buffer, bracket));
+    if (zcb_pending_has(buffer, least)) {
+        if (!zcb_pending_wait(buffer, least, zcb_deadline(timeout_ns)))
+            return ZCB_FAIL(ZCB_TIMEOUT, "the buffer is still busy with queued work");
+        /* Another thread may have begun an access during the wait. */
+        ZCB_TRY(zcb_bracket_admit(buffer, bracket));
+    }
+    return zcb_transfer_to_host(buffer, bracket->area, bracket->access);
+}
+
+static zcb_status begin(zcb_use *use, zcb_party party, uint64_t timeout_ns)
+{
+    zcb_bracket bracket;
+    ZCB_TRY(zcb_bracket_from_use(use, party, &bracket));
+    zcb_buffer *buffer = use->buffer;
+    pthread_mutex_lock(&buffer->lock);
+    zcb_status status = prepare(buffer, &bracket, timeout_ns);
+    if (status == ZCB_OK) {
+        use->token = zcb_bracket_open(buffer, &bracket);
+        use->data = zcb_block_data(buffer->place.host) + bracket.area.offset;
+    }
+    pthread_mutex_unlock(&buffer->lock);
+    return status;
+}
+
+zcb_status zcb_cpu_begin(zcb_use *use)
+{
+    return begin(use, ZCB_PARTY_CPU, ZCB_FOREVER);
+}
+
+zcb_status zcb_cpu_begin_within(zcb_use *use, uint64_t timeout_ns)
+{
+    return begin(use, ZCB_PARTY_CPU, timeout_ns);
+}
+
+zcb_status zcb_outside_begin(zcb_use *use, uint64_t timeout_ns)
+{
+    return begin(use, ZCB_PARTY_OUTSIDE, timeout_ns);
+}
+
+static zcb_status end_locked(zcb_use *use, zcb_party party, int fence_fd)
+{
+    zcb_buffer *buffer = use->buffer;
+    zcb_bracket *bracket;
+    ZCB_TRY(zcb_bracket_find(use, party, &bracket));
+    if (fence_fd != -1) {
+        zcb_fence *fence;
+        ZCB_TRY(zcb_fence_from_fd(buffer->device, fence_fd, &fence));
+        zcb_pending_add(buffer, fence, ZCB_WORK_OUTSIDE);
+        zcb_fence_release(fence);
+    }
+    bool wrote = bracket->access != ZCB_READ;
+    zcb_bracket_close(use, bracket);
+    return wrote ? zcb_transfer_after_host_write(buffer) : ZCB_OK;
+}
+
+static zcb_status end(zcb_use *use, zcb_party party, int fence_fd)
+{
+    ZCB_TRY(zcb_check_buffer(use->buffer));
+    pthread_mutex_lock(&use->buffer->lock);
+    zcb_status status = end_locked(use, party, fence_fd);
+    pthread_mutex_unlock(&use->buffer->lock);
+    return status;
+}
+
+zcb_status zcb_cpu_end(zcb_use *use)
+{
+    ZCB_REQUIRE(use);
+    return end(use, ZCB_PARTY_CPU, -1);
+}
+
+zcb_status zcb_outside_end(zcb_use *use, int fence_fd)
+{
+    ZCB_REQUIRE(use);
+    return end(use, ZCB_PARTY_OUTSIDE, fence_fd);
+}
+
+zcb_status zcb_cpu_keep_reading(zcb_use *use)
+{
+    ZCB_REQUIRE(use);
+    zcb_buffer *buffer = use->buffer;
+    ZCB_TRY(zcb_check_buffer(buffer));
+    pthread_mutex_lock(&buffer->lock);
+    zcb_bracket *bracket;
+    zcb_status status = zcb_bracket_find(use, ZCB_PARTY_CPU, &bracket);
+    if (status == ZCB_OK) {
+        bracket->access = ZCB_READ;
+        status = zcb_transfer_after_host_write(buffer);
+    }
+    pthread_mutex_unlock(&buffer->lock);
+    return status;
+}
+
+zcb_status zcb_reclaim(zcb_buffer *buffer, uint64_t timeout_ns)
+{
+    ZCB_TRY(zcb_check_buffer(buffer));
+    if (!(buffer->need.flags & ZCB_CPU_AT_REST))
+        return ZCB_FAIL(ZCB_ERR_INVALID, "zcb_reclaim is for buffers made with ZCB_CPU_AT_REST; "
+                                         "use zcb_cpu_begin on this one");
+    zcb_bracket all = {.party = ZCB_PARTY_CPU,
+                       .access = buffer->need.flags & ZCB_READ_ONLY ? ZCB_READ : ZCB_WRITE,
+                       .area = zcb_range(0, buffer->layout.size)};
+    pthread_mutex_lock(&buffer->lock);
+    bool away = buffer->lent || zcb_pending_has(buffer, ZCB_WORK_READ);
+    zcb_status status = away ? prepare(buffer, &all, timeout_ns) : ZCB_OK;
+    if (status == ZCB_OK)
+        buffer->lent = false;
+    pthread_mutex_unlock(&buffer->lock);
+    return status;
+}

@@ -1,0 +1,225 @@
+#include "core/place.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "util/numbers.h"
+
+/* One attempt at a method. A refusal is the proof's word against it; a failure is the driver's. */
+typedef struct attempt {
+    zcb_buffer *buffer;
+    const zcb_mapping *mapping;
+    zcb_method *method;
+    const char *refusal;
+} attempt;
+
+static zcb_memory callers_memory(const attempt *try)
+{
+    return (zcb_memory){.cpu = try->buffer->fixed_address,
+                        .size = try->buffer->layout.size,
+                        .read_only = !try->mapping->writable};
+}
+
+static zcb_status import(const attempt *try, const zcb_method *method, zcb_memory memory)
+{
+    zcb_buffer *buffer = try->buffer;
+    ZCB_TRY(zcb_block_import(buffer->device, method, memory, &buffer->place.host));
+    buffer->place.host->offset = (size_t)(buffer->fixed_address - memory.cpu);
+    zcb_count(&buffer->device->totals.imports, method->import ? 1 : 0);
+    return ZCB_OK;
+}
+
+zcb_status zcb_place_staging(zcb_buffer *buffer)
+{
+    zcb_device *device = buffer->device;
+    const zcb_method *staging = &device->staging;
+    bool too_slow_to_read =
+        staging->traits & ZCB_TRAIT_CPU_UNCACHED && buffer->need.cpu_use != ZCB_CPU_FILLS;
+    if (staging->name && !too_slow_to_read &&
+        zcb_pool_take(device, staging, buffer->layout.size, &buffer->place.host) == ZCB_OK)
+        return ZCB_OK;
+    return zcb_pool_take(device, &device->plain, buffer->layout.size, &buffer->place.host);
+}
+
+static zcb_status pin_or_borrow(const attempt *try)
+{
+    const zcb_device *device = try->buffer->device;
+    const zcb_method *staging = &device->staging;
+    /* Where pinning is an import that may keep a shadow, the driver may write all that it spans. */
+    bool delicate =
+        try->buffer->need.interleaved || try->buffer->layout.has_gaps || !try->mapping->writable;
+    if (staging->import && !(delicate && staging->traits & ZCB_TRAIT_EXCLUSIVE) &&
+        import(try, staging, callers_memory(try)) == ZCB_OK)
+        return ZCB_OK;
+    return import(try, &device->plain, callers_memory(try));
+}
+
+static zcb_status make_mirror(attempt *try)
+{
+    zcb_buffer *buffer = try->buffer;
+    zcb_device *device = buffer->device;
+    ZCB_TRY(zcb_proof_for(device, try->method, (zcb_memory_class){0}, &buffer->place.proof));
+    ZCB_TRY(zcb_pool_take(device, &device->twin, buffer->layout.size, &buffer->place.twin));
+    if (try->mapping)
+        return pin_or_borrow(try);
+    if (buffer->need.flow == ZCB_GPU_ONLY && !(buffer->need.flags & ZCB_FIXED_ADDRESS))
+        return ZCB_OK;
+    return zcb_place_staging(buffer);
+}
+
+/* Sets the refusal unless the method is fit for such memory. `must_share` is for memory that a
+ * driver's own copies would harm. */
+static zcb_status consult_proof(attempt *try, zcb_memory_class of, bool must_share)
+{
+    const zcb_need *need = &try->buffer->need;
+    const zcb_proof *proof;
+    ZCB_TRY(zcb_proof_for(try->buffer->device, try->method, of, &proof));
+    try->buffer->place.proof = proof;
+    bool may_do_without = !must_share && need->policy != ZCB_MUST_SHARE &&
+                          (need->named || proof->verdict == ZCB_UNKNOWN);
+    bool fit =
+        proof->verdict == ZCB_SHARED || (may_do_without && proof->verdict != ZCB_UNAVAILABLE);
+    try->refusal = fit ? NULL : proof->reason;
+    return ZCB_OK;
+}
+
+static zcb_status allocate_shared(attempt *try)
+{
+    zcb_buffer *buffer = try->buffer;
+    ZCB_TRY(consult_proof(try, (zcb_memory_class){0}, false));
+    if (try->refusal)
+        return ZCB_OK;
+    return zcb_pool_take(buffer->device, try->method, buffer->layout.size, &buffer->place.host);
+}
+
+/* Grows a range to the device's alignment at both ends. That stays within its pages. */
+static zcb_memory widened(zcb_memory memory, size_t alignment)
+{
+    size_t head = (uintptr_t)memory.cpu % alignment;
+    memory.cpu -= head;
+    memory.size = zcb_round_up(head + memory.size, alignment);
+    return memory;
+}
+
+static zcb_status wrap_shared(attempt *try)
+{
+    const zcb_buffer *buffer = try->buffer;
+    const zcb_device *device = buffer->device;
+    size_t page = zcb_page_size();
+    zcb_memory exact = callers_memory(try);
+    zcb_memory wide = widened(exact, zcb_min(device->info.alignment, page));
+    zcb_memory_kind kind = try->mapping->kind;
+    /* Only a method with hand-overs can have a shadow, and write it back. */
+    bool delicate = try->method->to_cpu && (buffer->layout.has_gaps || exact.read_only);
+
+    if (!buffer->need.misaligned || device->gives_addresses) {
+        const zcb_memory *like = buffer->need.misaligned ? &wide : &exact;
+        ZCB_TRY(consult_proof(try, zcb_classify(like, kind, page), delicate));
+        if (!try->refusal)
+            return import(try, try->method, exact);
+        if (!(buffer->need.flags & ZCB_ACCEPT_OFFSET) || device->gives_addresses)
+            return ZCB_OK;
+    }
+    ZCB_TRY(consult_proof(try, zcb_classify(&wide, kind, page), true));
+    if (!try->refusal &&
+        (buffer->place.proof->needs_upkeep || (uintptr_t)wide.cpu % device->info.alignment != 0))
+        try->refusal = "an aligned range would take in bytes that are not the buffer's, and this "
+                       "device could disturb them";
+    return try->refusal ? ZCB_OK : import(try, try->method, wide);
+}
+
+static zcb_status try_method(attempt *try)
+{
+    if (try->method->traits & ZCB_TRAIT_MIRROR)
+        return make_mirror(try);
+    return try->mapping ? wrap_shared(try) : allocate_shared(try);
+}
+
+static void give_blocks_back(zcb_buffer *buffer, bool reusable)
+{
+    zcb_pool_give(buffer->device, buffer->place.host, reusable);
+    zcb_pool_give(buffer->device, buffer->place.twin, reusable);
+    buffer->place.host = buffer->place.twin = NULL;
+}
+
+void zcb_unplace(zcb_buffer *buffer, bool reusable)
+{
+    give_blocks_back(buffer, reusable);
+    free(buffer->place.failures);
+    buffer->place.failures = NULL;
+}
+
+static void list_reasons(const zcb_buffer *buffer, size_t first, size_t stop, char *text,
+                         size_t capacity)
+{
+    for (size_t i = first; i < stop; i++) {
+        const zcb_candidate *candidate = &buffer->place.ranking.candidates[i];
+        const zcb_method *method = &buffer->device->methods[candidate->method];
+        bool beside_the_point = buffer->need.wrapped && !buffer->need.named && !method->import &&
+                                !(method->traits & ZCB_TRAIT_MIRROR);
+        if (candidate->reason && !beside_the_point)
+            zcb_append(text, capacity, "; not %s: %s", method->name, candidate->reason);
+    }
+}
+
+static zcb_status fail_to_place(zcb_buffer *buffer, zcb_status status, int driver_code,
+                                const char *failures)
+{
+    char reasons[ZCB_MESSAGE_SIZE] = "";
+    list_reasons(buffer, 0, buffer->place.ranking.count, reasons, sizeof reasons);
+    return ZCB_FAIL_DRIVER(status, driver_code, "%s for a buffer of %zu bytes on %s%s%s%s",
+                           status == ZCB_ERR_NO_MEMORY ? "no memory" : "no method",
+                           buffer->layout.size, buffer->device->info.id,
+                           buffer->need.policy == ZCB_MUST_SHARE ? " under must-share" : "",
+                           failures, reasons);
+}
+
+zcb_status zcb_place(zcb_buffer *buffer, const zcb_mapping *mapping)
+{
+    zcb_device *device = buffer->device;
+    zcb_placement *place = &buffer->place;
+    if (buffer->layout.size > device->largest_allocation)
+        return ZCB_FAIL(ZCB_ERR_NO_MEMORY, "%zu bytes are more memory than %s gives a buffer (%zu)",
+                        buffer->layout.size, device->info.id, device->largest_allocation);
+    zcb_choose(&buffer->need, device->info.kind, device->methods, device->method_count,
+               &place->ranking);
+
+    char failures[ZCB_MESSAGE_SIZE];
+    failures[0] = '\0';
+    zcb_status outcome = ZCB_ERR_NO_METHOD;
+    int driver_code = 0;
+    for (place->chosen = 0; place->chosen < place->ranking.usable; place->chosen++) {
+        zcb_candidate *candidate = &place->ranking.candidates[place->chosen];
+        attempt try = {buffer, mapping, &device->methods[candidate->method], NULL};
+        zcb_status status = try_method(&try);
+        if (status == ZCB_OK && !try.refusal) {
+            place->failures = failures[0] ? strdup(failures) : NULL;
+            return ZCB_OK;
+        }
+        candidate->reason = status == ZCB_OK ? try.refusal : NULL;
+        int code = status == ZCB_OK ? place->proof->driver_code : zcb_driver_error();
+        driver_code = driver_code ? driver_code : code;
+        if (status != ZCB_OK)
+            zcb_append(failures, sizeof failures, "; %s failed on %s: %s", try.method->name,
+                       zcb_memory_kind_name(mapping ? mapping->kind : ZCB_MEMORY_OWN), zcb_error());
+        if (status == ZCB_ERR_NO_MEMORY)
+            outcome = status;
+        give_blocks_back(buffer, true);
+    }
+    return fail_to_place(buffer, outcome, driver_code, failures);
+}
+
+void zcb_explain_placement(const zcb_buffer *buffer, char *text, size_t capacity)
+{
+    const zcb_placement *place = &buffer->place;
+    zcb_append(text, capacity, "%s", place->ranking.candidates[place->chosen].reason);
+    if (!place->twin)
+        zcb_append(text, capacity, "; proof: %s", place->proof->reason);
+    if (place->failures)
+        zcb_append(text, capacity, "%s", place->failures);
+    list_reasons(buffer, 0, place->chosen, text, capacity);
+    /* Whoever gets a copy that was not the first choice wants to know what stood in the way. */
+    if (place->twin && place->ranking.copy_is_a_fallback)
+        list_reasons(buffer, place->chosen + 1, place->ranking.count, text, capacity);
+}

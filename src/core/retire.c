@@ -1,0 +1,225 @@
+#include "core/retire.h"
+
+#include <stdlib.h>
+
+#include "core/addresses.h"
+#include "core/error.h"
+#include "core/pending.h"
+#include "core/place.h"
+#include "core/transfer.h"
+#include "os/clock.h"
+#include "util/numbers.h"
+
+enum {
+    MOST_BUSY_BUFFERS_POLLED = 8
+};
+
+void zcb_discard(zcb_buffer *buffer)
+{
+    zcb_device *device = buffer->device;
+    void (*on_release)(void *) = buffer->on_release;
+    void *context = buffer->context;
+
+    /* Pooled memory may be another buffer's as soon as it is given back, whereas the caller's may
+     * be wrapped again only once the driver has let go. */
+    if (!buffer->need.wrapped)
+        zcb_address_forget(buffer);
+    zcb_unplace(buffer, !buffer->failed);
+    if (buffer->need.wrapped)
+        zcb_address_forget(buffer);
+
+    pthread_mutex_lock(&device->lock);
+    bool closed = device->closed;
+    device->retiring_buffers -= buffer->retiring ? 1 : 0;
+    buffer->retiring = false;
+    zcb_list_append(&device->spare_buffers, &buffer->link);
+    pthread_mutex_unlock(&device->lock);
+
+    if (closed)
+        zcb_pool_trim(device, 0);
+    if (on_release)
+        on_release(context);
+    zcb_device_release(device);
+}
+
+/* ZCB_TIMEOUT leaves the buffer as it was. Otherwise it is gone. */
+static zcb_status finish(zcb_buffer *buffer, uint64_t deadline)
+{
+    pthread_mutex_lock(&buffer->lock);
+    bool idle = zcb_pending_wait(buffer, ZCB_WORK_READ, deadline);
+    zcb_status status = idle ? zcb_transfer_back(buffer) : ZCB_TIMEOUT;
+    pthread_mutex_unlock(&buffer->lock);
+    if (status == ZCB_OK) {
+        zcb_discard(buffer);
+    } else if (idle) {
+        zcb_failure failure;
+        zcb_set_error(zcb_driver_error(),
+                      "a released buffer's memory may lack the GPU's last writes: %s", zcb_error());
+        zcb_keep_failure(&failure, status);
+        zcb_discard(buffer);
+        zcb_restore_failure(&failure);
+    }
+    return status;
+}
+
+/* Nobody comes back to a closed device, so there it waits. */
+static zcb_status finish_or_leave(zcb_buffer *buffer, uint64_t deadline)
+{
+    zcb_device *device = buffer->device;
+    zcb_status status = finish(buffer, deadline);
+    if (status != ZCB_TIMEOUT)
+        return status;
+    pthread_mutex_lock(&device->lock);
+    bool closed = device->closed;
+    if (!closed)
+        zcb_list_append(&device->retiring, &buffer->link);
+    pthread_mutex_unlock(&device->lock);
+    return closed ? finish(buffer, ZCB_FOREVER) : ZCB_TIMEOUT;
+}
+
+/* Gives how many there are, counting those that other threads have in hand. */
+static size_t take_oldest(zcb_device *device, zcb_buffer **buffer)
+{
+    *buffer = NULL;
+    pthread_mutex_lock(&device->lock);
+    size_t count = device->retiring_buffers;
+    if (!zcb_list_empty(&device->retiring)) {
+        *buffer = ZCB_OWNER(device->retiring.next, zcb_buffer, link);
+        zcb_list_remove(&(*buffer)->link);
+    }
+    pthread_mutex_unlock(&device->lock);
+    return count;
+}
+
+/* Goes round the list at most once. Gives the number finished with. */
+static size_t collect_ready(zcb_device *device, size_t most_busy)
+{
+    size_t collected = 0;
+    size_t busy = 0;
+    for (size_t left = SIZE_MAX; left && busy < most_busy; left--) {
+        zcb_buffer *buffer;
+        left = zcb_min(left, take_oldest(device, &buffer));
+        if (!buffer)
+            break;
+        if (finish_or_leave(buffer, ZCB_POLL) == ZCB_TIMEOUT)
+            busy++;
+        else
+            collected++;
+    }
+    return collected;
+}
+
+void zcb_collect_some(zcb_device *device)
+{
+    collect_ready(device, MOST_BUSY_BUFFERS_POLLED);
+}
+
+static size_t count_retiring(zcb_device *device)
+{
+    pthread_mutex_lock(&device->lock);
+    size_t count = device->retiring_buffers;
+    pthread_mutex_unlock(&device->lock);
+    return count;
+}
+
+bool zcb_collect_for_space(zcb_device *device, size_t size)
+{
+    size_t before = count_retiring(device);
+    if (!before || size > device->pool.max_bytes || size > device->largest_allocation)
+        return false;
+    /* Any of them will do, and the oldest may be held up for long. */
+    uint64_t start = zcb_now();
+    while (!collect_ready(device, SIZE_MAX) && count_retiring(device) >= before)
+        zcb_nap(start, ZCB_FOREVER);
+    return true;
+}
+
+void zcb_collect_this(zcb_buffer *buffer)
+{
+    zcb_device *device = buffer->device;
+    bool in_other_hands = zcb_list_empty(&buffer->link);
+    zcb_list_remove(&buffer->link);
+    pthread_mutex_unlock(&device->lock);
+    if (in_other_hands)
+        zcb_nap(zcb_now(), ZCB_FOREVER);
+    else
+        finish(buffer, ZCB_FOREVER);
+    pthread_mutex_lock(&device->lock);
+}
+
+zcb_status zcb_collect(zcb_device *device, uint64_t timeout_ns)
+{
+    ZCB_TRY(zcb_check_device(device));
+    uint64_t start = zcb_now();
+    uint64_t deadline = zcb_deadline(timeout_ns);
+    collect_ready(device, SIZE_MAX);
+    zcb_buffer *buffer;
+    for (size_t left; (left = take_oldest(device, &buffer));) {
+        if (!buffer)
+            zcb_nap(start, deadline);
+        if (buffer ? finish_or_leave(buffer, deadline) == ZCB_TIMEOUT : zcb_now() >= deadline)
+            return ZCB_FAIL(ZCB_TIMEOUT, "%zu released buffers are still busy", left);
+    }
+    return ZCB_OK;
+}
+
+static zcb_status withdraw(zcb_buffer *buffer)
+{
+    zcb_device *device = buffer->device;
+    pthread_mutex_lock(&buffer->lock);
+    size_t open = buffer->open.count;
+    if (!open) {
+        pthread_mutex_lock(&device->lock);
+        atomic_store(&buffer->live, false);
+        buffer->retiring = true;
+        device->retiring_buffers++;
+        device->live_buffers--;
+        device->requested_bytes -= buffer->need.wrapped ? 0 : buffer->layout.size;
+        pthread_mutex_unlock(&device->lock);
+    }
+    pthread_mutex_unlock(&buffer->lock);
+    if (open)
+        return ZCB_FAIL(ZCB_ERR_CONFLICT,
+                        "cannot release a buffer that has an access open (%zu in all); end it "
+                        "first",
+                        open);
+    return ZCB_OK;
+}
+
+zcb_status zcb_release(zcb_buffer *buffer)
+{
+    if (!buffer)
+        return ZCB_OK;
+    ZCB_TRY(zcb_check_buffer(buffer));
+    zcb_collect_some(buffer->device);
+    ZCB_TRY(withdraw(buffer));
+    bool caller_waits = buffer->need.wrapped && !buffer->on_release;
+    zcb_status status = finish_or_leave(buffer, caller_waits ? ZCB_FOREVER : ZCB_POLL);
+    return status == ZCB_TIMEOUT ? ZCB_OK : status;
+}
+
+zcb_status zcb_trim(zcb_device *device, size_t keep_bytes)
+{
+    ZCB_TRY(zcb_check_device(device));
+    collect_ready(device, SIZE_MAX);
+    zcb_pool_trim(device, keep_bytes);
+    if (!keep_bytes)
+        zcb_free_spare_buffers(device);
+    return ZCB_OK;
+}
+
+void zcb_free_spare_buffers(zcb_device *device)
+{
+    pthread_mutex_lock(&device->lock);
+    for (zcb_link *link = device->spare_buffers.next; link != &device->spare_buffers;) {
+        zcb_buffer *buffer = ZCB_OWNER(link, zcb_buffer, link);
+        link = link->next;
+        pthread_mutex_destroy(&buffer->lock);
+        free(buffer->open.items);
+        free(buffer->pending.items);
+        zcb_changes_free(&buffer->changes);
+        free(buffer);
+    }
+    zcb_list_init(&device->spare_buffers);
+    pthread_mutex_unlock(&device->lock);
+}

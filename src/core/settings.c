@@ -1,0 +1,68 @@
+#include "core/settings.h"
+
+#include <string.h>
+
+#include "core/error.h"
+#include "os/library.h"
+
+typedef struct choice {
+    const char *word;
+    int value;
+} choice;
+
+zcb_status zcb_tidy_word(const char *text, const char *what, char word[ZCB_WORD_SIZE])
+{
+    static const char space[] = " \t\r\n";
+    const char *start = text ? text + strspn(text, space) : "";
+    size_t length = strlen(start);
+    while (length && strchr(space, start[length - 1]))
+        length--;
+    if (length >= ZCB_WORD_SIZE)
+        return ZCB_FAIL(ZCB_ERR_INVALID, "%s is longer than %d bytes: \"%.40s...\"", what,
+                        ZCB_WORD_SIZE - 1, start);
+    for (size_t i = 0; i < length; i++)
+        word[i] = (char)(start[i] >= 'A' && start[i] <= 'Z' ? start[i] - 'A' + 'a' : start[i]);
+    word[length] = '\0';
+    return ZCB_OK;
+}
+
+/* Leaves `value` alone if the variable is unset. */
+static zcb_status read_choice(const char *variable, const choice *choices, int *value)
+{
+    const char *text = zcb_environment(variable);
+    char word[ZCB_WORD_SIZE];
+    ZCB_TRY(zcb_tidy_word(text, variable, word));
+    if (!word[0])
+        return ZCB_OK;
+    for (char *at = word; (at = strpbrk(at, "_ "));)
+        *at = '-';
+
+    char allowed[128] = "";
+    for (const choice *next = choices; next->word; next++) {
+        if (strcmp(word, next->word) == 0) {
+            *value = next->value;
+            return ZCB_OK;
+        }
+        zcb_append(allowed, sizeof allowed, "%s%s", next == choices ? "" : ", ", next->word);
+    }
+    return ZCB_FAIL(ZCB_ERR_INVALID, "%s is \"%s\", but must be one of: %s", variable, text,
+                    allowed);
+}
+
+zcb_status zcb_read_settings(zcb_settings *settings)
+{
+    static const choice policies[] = {{"fastest", ZCB_FASTEST},
+                                      {"must-share", ZCB_MUST_SHARE},
+                                      {"must-copy", ZCB_MUST_COPY},
+                                      {0}};
+    static const choice waits[] = {{"fast", ZCB_WAIT_FAST}, {"sleep", ZCB_WAIT_SLEEP}, {0}};
+
+    int policy = ZCB_POLICY_DEFAULT;
+    int wait = -1;
+    ZCB_TRY(read_choice("ZCBUF_POLICY", policies, &policy));
+    ZCB_TRY(read_choice("ZCBUF_WAIT", waits, &wait));
+    *settings = (zcb_settings){.policy = (zcb_policy)policy,
+                               .sets_wait = wait >= 0,
+                               .wait = wait >= 0 ? (zcb_wait_mode)wait : ZCB_WAIT_FAST};
+    return zcb_tidy_word(zcb_environment("ZCBUF_METHOD"), "ZCBUF_METHOD", settings->method);
+}

@@ -1,0 +1,192 @@
+#include "core/transfer.h"
+
+#include "core/error.h"
+#include "core/fence.h"
+#include "core/mirror.h"
+#include "core/pending.h"
+#include "core/place.h"
+
+static zcb_area whole(const zcb_buffer *buffer)
+{
+    return zcb_range(0, buffer->layout.size);
+}
+
+static bool has_flag(const zcb_buffer *buffer, uint32_t flags)
+{
+    return (buffer->need.flags & flags) != 0;
+}
+
+static bool is_handed_over(const zcb_buffer *buffer)
+{
+    return !buffer->place.twin && buffer->place.host->region->method->to_cpu;
+}
+
+static zcb_view view_of(const zcb_buffer *buffer)
+{
+    return buffer->place.host->region->memory.view;
+}
+
+static zcb_status change_view(zcb_buffer *buffer, zcb_queue *queue, zcb_view view, bool *queued)
+{
+    zcb_view before = view_of(buffer);
+    zcb_status status = zcb_hand_over(queue, buffer->place.host->region, view);
+    zcb_view after = view_of(buffer);
+    *queued |= after != before;
+    /* These copies are the driver's, but they are copies all the same. */
+    if (after != before && buffer->place.proof->verdict == ZCB_COPIED) {
+        if (before == ZCB_VIEW_CPU_WRITE)
+            zcb_count_copy(buffer, ZCB_SIDE_CPU, buffer->layout.size);
+        if (after != ZCB_VIEW_GPU)
+            zcb_count_copy(buffer, ZCB_SIDE_GPU, buffer->layout.size);
+    }
+    return status;
+}
+
+/* The host gets a writable view unless it cannot or must not have one, because changing a view
+ * under an open bracket could move its address. */
+static zcb_view host_view(const zcb_buffer *buffer, zcb_access access)
+{
+    if (access != ZCB_READ || !has_flag(buffer, ZCB_READ_ONLY | ZCB_CONCURRENT_READS))
+        return ZCB_VIEW_CPU_WRITE;
+    if (has_flag(buffer, ZCB_CPU_AT_REST) && !has_flag(buffer, ZCB_READ_ONLY) && !buffer->lent)
+        return ZCB_VIEW_CPU_WRITE;
+    for (size_t i = 0; i < buffer->open.count; i++) {
+        const zcb_bracket *open = &buffer->open.items[i];
+        if (open->party != ZCB_PARTY_GPU && open->access != ZCB_READ)
+            return ZCB_VIEW_CPU_WRITE;
+    }
+    return ZCB_VIEW_CPU_READ;
+}
+
+static zcb_status queue_to_host(zcb_buffer *buffer, zcb_queue *queue, zcb_area area,
+                                zcb_access access, bool *queued)
+{
+    if (is_handed_over(buffer))
+        return change_view(buffer, queue, host_view(buffer, access), queued);
+    if (buffer->place.twin && access != ZCB_OVERWRITE)
+        return zcb_mirror_update(buffer, queue, area, ZCB_SIDE_GPU, queued);
+    return ZCB_OK;
+}
+
+static zcb_status fetch(zcb_buffer *buffer, zcb_area area, zcb_access access)
+{
+    zcb_queue queue = buffer->device->own_queue;
+    bool queued = false;
+    zcb_status status = queue_to_host(buffer, &queue, area, access, &queued);
+    zcb_status waited = queued ? zcb_queue_wait(&queue, &buffer->wait_ns) : ZCB_OK;
+    if (waited != ZCB_OK)
+        zcb_mark_failed(buffer);
+    return waited != ZCB_OK ? waited : status;
+}
+
+zcb_status zcb_transfer_start(zcb_buffer *buffer)
+{
+    zcb_flow flow = buffer->need.flow;
+    bool refilled = flow == ZCB_TO_GPU && !has_flag(buffer, ZCB_READ_ONLY);
+    buffer->habit = (zcb_habit){.cpu_was_last = true,
+                                .cpu_comes_after = flow == ZCB_TO_CPU || refilled ? 1 : 0,
+                                .cpu_reads = flow == ZCB_TO_CPU ? whole(buffer) : (zcb_area){0}};
+    if (buffer->place.twin && buffer->need.wrapped)
+        return zcb_changes_mark(&buffer->changes, whole(buffer), ZCB_SIDE_CPU);
+    return has_flag(buffer, ZCB_CPU_AT_REST) ? fetch(buffer, whole(buffer), ZCB_READ) : ZCB_OK;
+}
+
+static void note_host_access(zcb_habit *habit, zcb_area area, zcb_access access)
+{
+    if (!habit->cpu_was_last)
+        *habit = (zcb_habit){.cpu_was_last = true, .cpu_comes_after = habit->gpu_brackets};
+    if (access != ZCB_OVERWRITE)
+        habit->cpu_reads = zcb_areas_hull(habit->cpu_reads, area);
+}
+
+zcb_status zcb_transfer_to_host(zcb_buffer *buffer, zcb_area area, zcb_access access)
+{
+    if (!buffer->place.host)
+        ZCB_TRY(zcb_place_staging(buffer));
+    ZCB_TRY(fetch(buffer, area, access));
+    note_host_access(&buffer->habit, area, access);
+    if (buffer->place.twin && access != ZCB_READ)
+        return zcb_changes_mark(&buffer->changes, area, ZCB_SIDE_CPU);
+    return ZCB_OK;
+}
+
+zcb_status zcb_transfer_after_host_write(zcb_buffer *buffer)
+{
+    if (!has_flag(buffer, ZCB_CONCURRENT_READS) || !is_handed_over(buffer) ||
+        zcb_pending_has(buffer, ZCB_WORK_WRITE))
+        return ZCB_OK;
+    return fetch(buffer, whole(buffer), ZCB_READ);
+}
+
+/* CPU code may have written any of the bytes since it last had them back. */
+static zcb_status lend(zcb_buffer *buffer)
+{
+    if (!has_flag(buffer, ZCB_CPU_AT_REST) || buffer->lent)
+        return ZCB_OK;
+    if (buffer->place.twin && !has_flag(buffer, ZCB_READ_ONLY))
+        ZCB_TRY(zcb_changes_mark(&buffer->changes, whole(buffer), ZCB_SIDE_CPU));
+    buffer->lent = true;
+    return zcb_transfer_after_host_write(buffer);
+}
+
+zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket *bracket,
+                               bool *queued)
+{
+    ZCB_TRY(lend(buffer));
+    bool moved = false;
+    zcb_status status = ZCB_OK;
+    if (is_handed_over(buffer)) {
+        bool cpu_may_stay = bracket->access == ZCB_READ && has_flag(buffer, ZCB_CONCURRENT_READS) &&
+                            view_of(buffer) == ZCB_VIEW_CPU_READ;
+        if (!cpu_may_stay)
+            status = change_view(buffer, queue, ZCB_VIEW_GPU, &moved);
+    } else if (buffer->place.twin && bracket->access != ZCB_OVERWRITE) {
+        status = zcb_mirror_update(buffer, queue, bracket->area, ZCB_SIDE_CPU, &moved);
+    }
+    if (moved) {
+        *queued = true;
+        zcb_work work = buffer->place.twin ? ZCB_WORK_UPLOAD : ZCB_WORK_WRITE;
+        ZCB_TRY(zcb_pending_add_queued(buffer, queue, work, NULL));
+    }
+    return status;
+}
+
+zcb_status zcb_transfer_note_gpu_access(zcb_buffer *buffer, const zcb_bracket *bracket)
+{
+    if (buffer->place.twin && bracket->access != ZCB_READ)
+        ZCB_TRY(zcb_changes_mark(&buffer->changes, bracket->area, ZCB_SIDE_GPU));
+    zcb_habit *habit = &buffer->habit;
+    habit->gpu_brackets = habit->cpu_was_last ? 1 : habit->gpu_brackets + 1;
+    habit->cpu_was_last = false;
+    return ZCB_OK;
+}
+
+static bool may_go_ahead(const zcb_buffer *buffer, const zcb_queue *queue, bool wrote)
+{
+    const zcb_block *host = buffer->place.host;
+    if (buffer->habit.gpu_brackets != buffer->habit.cpu_comes_after || buffer->open.count > 1 ||
+        queue->out_of_order || !host || buffer->failed)
+        return false;
+    if (buffer->place.twin &&
+        (!buffer->habit.cpu_reads.rows || host->region->method->traits & ZCB_TRAIT_COPIES_BLOCK))
+        return false;
+    /* It would make readers on the CPU wait for this one. */
+    return wrote || !has_flag(buffer, ZCB_CONCURRENT_READS);
+}
+
+bool zcb_transfer_ahead(zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket *ending)
+{
+    bool queued = false;
+    /* A failure is left for the CPU's own access to meet and report. */
+    if (may_go_ahead(buffer, queue, ending->access != ZCB_READ) &&
+        zcb_pending_precedes(buffer, queue, ending))
+        queue_to_host(buffer, queue, buffer->habit.cpu_reads, ZCB_READ, &queued);
+    return queued;
+}
+
+zcb_status zcb_transfer_back(zcb_buffer *buffer)
+{
+    if (!buffer->need.wrapped || has_flag(buffer, ZCB_READ_ONLY) || buffer->failed)
+        return ZCB_OK;
+    return fetch(buffer, whole(buffer), ZCB_READ);
+}

@@ -1,0 +1,33 @@
+/* Makes a side current, by whichever of copying, handing over and nothing the buffer's method
+ * needs. Above this file, all methods are alike. The caller holds the buffer's lock. */
+#ifndef ZCB_CORE_TRANSFER_H
+#define ZCB_CORE_TRANSFER_H
+
+#include "core/buffer.h"
+
+/* For a buffer that has just been placed. */
+zcb_status zcb_transfer_start(zcb_buffer *buffer);
+
+/* For an access by the CPU or an outside party, once the work that holds it up has finished. Waits
+ * for what it queues. */
+zcb_status zcb_transfer_to_host(zcb_buffer *buffer, zcb_area area, zcb_access access);
+
+/* After a host write has ended: lets GPU readers join those on the CPU. */
+zcb_status zcb_transfer_after_host_write(zcb_buffer *buffer);
+
+/* For a GPU access, on a queue that is ordered after the work that holds it up. Sets *queued if
+ * that queue needs flushing. */
+zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket *bracket,
+                               bool *queued);
+
+/* Notes what a GPU access that is about to end has written. */
+zcb_status zcb_transfer_note_gpu_access(zcb_buffer *buffer, const zcb_bracket *bracket);
+
+/* If the CPU is likely to come next, queues now what it would have to wait for then. True if
+ * anything was queued. */
+bool zcb_transfer_ahead(zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket *ending);
+
+/* Leaves wrapped memory with the latest bytes, once all work has finished. */
+zcb_status zcb_transfer_back(zcb_buffer *buffer);
+
+#endif

@@ -1,0 +1,63 @@
+#include "os/library.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+void *zcb_library_open(const char *file, const char **why)
+{
+    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    *why = library ? NULL : dlerror();
+    return library;
+}
+
+zcb_function zcb_library_function(void *library, const char *name)
+{
+    void *address = dlsym(library, name);
+    zcb_function function;
+    memcpy(&function, &address, sizeof function);
+    return function;
+}
+
+const char *zcb_library_bind(void *library, const zcb_symbol *symbols, size_t count, void *table)
+{
+    for (size_t i = 0; i < count; i++) {
+        zcb_function function = zcb_library_function(library, symbols[i].name);
+        if (!function && !symbols[i].optional)
+            return symbols[i].name;
+        memcpy((char *)table + symbols[i].offset, &function, sizeof function);
+    }
+    return NULL;
+}
+
+const char *zcb_environment(const char *name)
+{
+    const char *value = getauxval(AT_SECURE) ? NULL : getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* Written only in a child, while it has one thread. */
+static bool forked;
+
+static void note_fork(void)
+{
+    forked = true;
+}
+
+static void register_handler(void)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+void zcb_watch_forks(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_handler);
+}
+
+bool zcb_forked(void)
+{
+    return forked;
+}
