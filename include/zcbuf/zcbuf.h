@@ -127,7 +127,7 @@ typedef struct zcb_counters {
     uint64_t bytes_to_cpu;
     uint64_t waits; /* times that a call had to wait for the GPU */
     uint64_t wait_ns;
-    uint64_t pool_hits;
+    uint64_t pool_hits;   /* blocks taken from the pool; a mirror has one on each side */
     uint64_t pool_misses; /* allocations from the driver */
     uint64_t imports;     /* wrapped ranges made known to the driver */
     uint64_t live_buffers;

@@ -42,9 +42,9 @@ zcb_status zcb_check_not_failed(const zcb_buffer *buffer)
     if (!buffer->failed)
         return ZCB_OK;
     return ZCB_FAIL_DRIVER(ZCB_ERR_DRIVER, buffer->failure_code,
-                           "queued work on the buffer failed (driver code %d), so its bytes are "
-                           "unknown; release it",
-                           buffer->failure_code);
+                           "queued work on the buffer failed, so its bytes are unknown; release "
+                           "it (%s)",
+                           buffer->failure ? buffer->failure : "no memory for the cause");
 }
 
 /* What to do about the conflict, or NULL if there is none. */

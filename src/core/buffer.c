@@ -117,7 +117,6 @@ static zcb_status new_buffer(zcb_device *device, const zcb_desc *theirs, bool wr
     buffer->context = desc.context;
     buffer->changes.runs.count = 0;
     buffer->lent = buffer->failed = false;
-    buffer->bytes_to_gpu = buffer->bytes_to_cpu = buffer->wait_ns = 0;
     *made = buffer;
     return ZCB_OK;
 }
@@ -144,6 +143,7 @@ static zcb_status publish(zcb_buffer *buffer, zcb_status status, zcb_buffer **pu
         zcb_restore_failure(&failure);
         return status;
     }
+    buffer->bytes_to_gpu = buffer->bytes_to_cpu = buffer->wait_ns = 0;
     zcb_device *device = buffer->device;
     pthread_mutex_lock(&device->lock);
     device->live_buffers++;

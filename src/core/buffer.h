@@ -80,6 +80,7 @@ struct zcb_buffer {
     bool lent; /* a ZCB_CPU_AT_REST buffer that the GPU has */
     bool failed;
     int failure_code;
+    char *failure; /* its message, or NULL */
     uint64_t bytes_to_gpu;
     uint64_t bytes_to_cpu;
     uint64_t wait_ns;

@@ -1,13 +1,17 @@
 #include "core/pending.h"
 
+#include <string.h>
+
 #include "core/error.h"
 #include "core/fence.h"
 
 void zcb_mark_failed(zcb_buffer *buffer)
 {
-    if (!buffer->failed)
-        buffer->failure_code = zcb_driver_error();
+    if (buffer->failed)
+        return;
     buffer->failed = true;
+    buffer->failure_code = zcb_driver_error();
+    buffer->failure = strdup(zcb_error());
 }
 
 static void forget(zcb_buffer *buffer, size_t index)

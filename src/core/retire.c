@@ -27,6 +27,8 @@ void zcb_discard(zcb_buffer *buffer)
     zcb_unplace(buffer, !buffer->failed);
     if (buffer->need.wrapped)
         zcb_address_forget(buffer);
+    free(buffer->failure);
+    buffer->failure = NULL;
 
     pthread_mutex_lock(&device->lock);
     bool closed = device->closed;

@@ -160,9 +160,16 @@ zcb_status zcb_opencl_follow(zcb_fence *fence, void *event)
 zcb_status zcb_opencl_order(zcb_queue *queue, zcb_fence *fence)
 {
     cl_event event = fence->event;
-    return has_wait_lists(queue)
-               ? ZCB_CL(clEnqueueBarrierWithWaitList, queue->native, 1, &event, NULL)
-               : ZCB_CL(clEnqueueWaitForEvents, queue->native, 1, &event);
+    if (!has_wait_lists(queue))
+        return ZCB_CL(clEnqueueWaitForEvents, queue->native, 1, &event);
+    if (!queue->out_of_order)
+        return ZCB_CL(clEnqueueBarrierWithWaitList, queue->native, 1, &event, NULL);
+    /* In PoCL such a barrier replaces the one before it, whereas a marker waits for that one. */
+    cl_event marker;
+    ZCB_TRY(ZCB_CL(clEnqueueMarkerWithWaitList, queue->native, 1, &event, &marker));
+    zcb_status status = ZCB_CL(clEnqueueBarrierWithWaitList, queue->native, 1, &marker, NULL);
+    zcb_cl.clReleaseEvent(marker);
+    return status;
 }
 
 zcb_status zcb_opencl_wait(zcb_fence *fence, bool block)
