@@ -14,8 +14,8 @@ endforeach()
 add_test(NAME cli-text COMMAND test_cli_text)
 add_test(NAME cli-usage COMMAND test_cli_usage)
 zcbuf_add_runtime_test(NAME cli-bench COMMAND test_cli_bench
-  RUNTIMES pocl rusticl clover pocl-remote nvidia-cuda nvidia-opencl
-           standin-cuda-discrete standin-cuda-tx2)
+  RUNTIMES pocl clover nvidia-cuda nvidia-opencl
+           standin-cuda-discrete standin-cuda-tx2 standin-opencl-discrete standin-opencl-mali-r14)
 
 find_library(ZCBUF_OPENCL_LOADER libOpenCL.so.1)
 if(NOT ZCBUF_OPENCL_INCLUDE OR NOT ZCBUF_OPENCL_LOADER)

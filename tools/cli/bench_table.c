@@ -14,6 +14,9 @@ enum {
 /* Bars end at this many times the best hand-written time, or the close ones would look alike. */
 #define BAR_REACH 4.0
 
+/* A median less certain than this cannot settle a target. */
+#define NOISY_ERROR 0.05
+
 static void print_microseconds(double value)
 {
     printf(" %9.*f", value < 10 ? 3 : value < 1000 ? 1 : 0, value);
@@ -129,6 +132,11 @@ static void print_figure(const bench_figure *figure)
     putchar('\n');
 }
 
+static bool is_noisy(const bench_row *row)
+{
+    return row && row->error_us > row->median_us * NOISY_ERROR;
+}
+
 void print_bench_table(const bench_result *result)
 {
     putchar('\n');
@@ -150,4 +158,6 @@ void print_bench_table(const bench_result *result)
     }
     for (size_t i = 0; i < result->figure_count; i++)
         print_figure(&result->figures[i]);
+    if (is_noisy(own) || is_noisy(bench_fastest(result, BENCH_HAND)))
+        puts("  These medians are noisy: stop other programs, or raise --effort.");
 }
