@@ -30,7 +30,7 @@ static zcb_buffer *own(zcb_buffer *buffer, const zcb_desc *desc, const void *con
     CHECK(desc->policy != ZCB_MUST_COPY || info.verdict == ZCB_COPIED);
     CHECK((info.flags & desc->flags) == desc->flags);
     CHECK(info.size == zcb_buffer_size(buffer) && (!desc->size || info.size == desc->size));
-    CHECK(info.bytes_to_gpu == 0 && info.bytes_to_cpu == 0 && info.wait_ns == 0);
+    check_copied(buffer, 0, 0);
     CHECK((desc->flags & ZCB_ACCEPT_OFFSET) || info.handle_offset == 0);
     return buffer;
 }

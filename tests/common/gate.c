@@ -3,7 +3,9 @@
 #include "harness.h"
 #include "rig.h"
 
-static bool closed;
+#include <stdatomic.h>
+
+static atomic_bool closed;
 
 void require_gate(void)
 {
@@ -18,6 +20,11 @@ void gate_close(void *queue)
     CHECK(!closed);
     rig.native->hold(queue);
     closed = true;
+}
+
+bool gate_is_closed(void)
+{
+    return closed;
 }
 
 void gate_open(void)

@@ -11,6 +11,7 @@
 void require_gate(void);
 
 void gate_close(void *queue);
+bool gate_is_closed(void);
 
 /* Does nothing if it is open. */
 void gate_open(void);

@@ -1,5 +1,6 @@
 #include "model.h"
 
+#include "gate.h"
 #include "pattern.h"
 #include "rig.h"
 #include "witness.h"
@@ -21,7 +22,14 @@ static struct {
 static size_t model_count;
 static pthread_mutex_t models_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static runner_kernel *fill_rows, *add_rows, *invert_wide;
+typedef struct kernel {
+    const char *name;
+    runner_kernel *loaded;
+} kernel;
+
+static kernel fill_rows = {"fill_rows", NULL};
+static kernel add_rows = {"add_rows", NULL};
+static kernel invert_wide = {"invert_wide", NULL};
 static pthread_mutex_t launch_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void model_add(const zcb_buffer *buffer, const void *contents)
@@ -146,8 +154,10 @@ typedef struct operand {
 static operand in_buffer(const zcb_use *use, const zcb_plane *area)
 {
     size_t byte_zero = use->handle ? use->handle_offset - use->offset : 0;
-    return (operand){RUNNER_BUFFER(*use), (uint32_t)(byte_zero + area->offset),
-                     (uint32_t)area->pitch};
+    runner_arg memory = RUNNER_BUFFER(*use);
+    if (!use->token)
+        memory = use->handle ? RUNNER_VALUE(use->handle) : RUNNER_VALUE(use->address);
+    return (operand){memory, (uint32_t)(byte_zero + area->offset), (uint32_t)area->pitch};
 }
 
 static operand in_native(void *const *memory, size_t offset, size_t pitch)
@@ -155,13 +165,23 @@ static operand in_native(void *const *memory, size_t offset, size_t pitch)
     return (operand){RUNNER_VALUE(*memory), (uint32_t)offset, (uint32_t)pitch};
 }
 
-static void launch(void *queue, runner_kernel *kernel, size_t items, const runner_arg *args,
-                   size_t count)
+/* Clover reads a held launch's arguments only when it runs, so each needs a kernel of its own. */
+static runner_kernel *instance_of(kernel *code)
+{
+    if (gate_is_closed() && mentions(rig.info.driver, "OpenCL 1.1 Mesa"))
+        return runner_find(rig.runner, code->name);
+    if (!code->loaded)
+        code->loaded = runner_find(rig.runner, code->name);
+    return code->loaded;
+}
+
+static void launch(void *queue, kernel *code, size_t items, const runner_arg *args, size_t count)
 {
     size_t groups = items / GROUP_SIZE + 1;
     runner_grid grid = {{groups < MAX_GROUPS ? (unsigned)groups : MAX_GROUPS}, {GROUP_SIZE}};
     pthread_mutex_lock(&launch_lock);
-    bool launched = runner_launch(rig.runner, queue, kernel, grid, args, count);
+    runner_kernel *instance = instance_of(code);
+    bool launched = instance && runner_launch(rig.runner, queue, instance, grid, args, count);
     pthread_mutex_unlock(&launch_lock);
     if (!launched)
         FAIL("cannot launch a kernel: %s", runner_error());
@@ -177,7 +197,7 @@ static void launch_fill(void *queue, operand to, const zcb_plane *area, uint32_t
                          RUNNER_VALUE(row_bytes),
                          RUNNER_VALUE(rows),
                          RUNNER_VALUE(seed)};
-    launch(queue, fill_rows, area->row_bytes * area->rows, args, COUNT(args));
+    launch(queue, &fill_rows, area->row_bytes * area->rows, args, COUNT(args));
 }
 
 static void launch_add(void *queue, operand from, operand to, const zcb_plane *area,
@@ -194,28 +214,18 @@ static void launch_add(void *queue, operand from, operand to, const zcb_plane *a
                          RUNNER_VALUE(row_bytes),
                          RUNNER_VALUE(rows),
                          RUNNER_VALUE(amount)};
-    launch(queue, add_rows, area->row_bytes * area->rows, args, COUNT(args));
+    launch(queue, &add_rows, area->row_bytes * area->rows, args, COUNT(args));
 }
 
 static void launch_invert(void *queue, operand data, uint32_t size)
 {
     runner_arg args[] = {data.memory, RUNNER_VALUE(data.offset), RUNNER_VALUE(size)};
-    launch(queue, invert_wide, size / WIDEST, args, COUNT(args));
-}
-
-static runner_kernel *kernel_named(const char *name)
-{
-    runner_kernel *kernel = runner_find(rig.runner, name);
-    if (!kernel)
-        FAIL("%s", runner_error());
-    return kernel;
+    launch(queue, &invert_wide, size / WIDEST, args, COUNT(args));
 }
 
 void model_load_kernels(void)
 {
-    fill_rows = kernel_named("fill_rows");
-    add_rows = kernel_named("add_rows");
-    invert_wide = kernel_named("invert_wide");
+    fill_rows.loaded = add_rows.loaded = invert_wide.loaded = NULL;
 
     void *memory = rig.native->memory_create(WIDEST);
     operand scratch = in_native(&memory, 0, WIDEST);

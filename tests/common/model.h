@@ -19,7 +19,8 @@ uint8_t *model_of(const zcb_buffer *buffer);
 uint8_t *model_take(const zcb_buffer *buffer);
 void model_forget_all(void);
 
-/* Work inside an open bracket. GPU work is only queued; its reads are checked after the test. */
+/* Work inside an open bracket. GPU work is only queued; its reads are checked after the test.
+ * It also takes a whole-buffer use that was not begun, but has the fixed handle or address. */
 void cpu_work(const zcb_use *use);
 void gpu_work(void *queue, const zcb_use *use);
 

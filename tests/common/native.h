@@ -13,6 +13,7 @@ typedef struct native_api {
 
     void *(*queue_create)(void *context);
     void (*queue_destroy)(void *queue);
+    void (*finish)(void *queue);
 
     /* Device memory that zcbuf knows nothing of. It is passed to kernels by value. */
     void *(*memory_create)(size_t size);
@@ -31,6 +32,9 @@ typedef struct native_api {
 
     /* Makes the next such call give this error, or none with 0. False on a real driver. */
     bool (*fail_next)(const char *call, int error);
+
+    /* The rules that a stand-in driver has seen broken since the last call. */
+    size_t (*take_violations)(void);
 } native_api;
 
 extern const native_api native_cuda;

@@ -62,9 +62,14 @@ static void *queue_create(void *context)
     return stream;
 }
 
-static void queue_destroy(void *queue)
+static void finish(void *queue)
 {
     CUDA_OK(cuStreamSynchronize, queue);
+}
+
+static void queue_destroy(void *queue)
+{
+    finish(queue);
     CUDA_OK(cuStreamDestroy, queue);
 }
 
@@ -78,7 +83,7 @@ static void *memory_create(size_t size)
 static void memory_read(void *queue, void *memory, void *to, size_t size)
 {
     CUDA_OK(cuMemcpyDtoHAsync, to, (uintptr_t)memory, size, queue);
-    CUDA_OK(cuStreamSynchronize, queue);
+    finish(queue);
 }
 
 static void memory_destroy(void *memory)
@@ -123,9 +128,19 @@ static zcb_status end_at_event(void *queue, zcb_use *uses, size_t count)
     return status;
 }
 
+static bool is_stand_in(void)
+{
+    return zcb_driver_function(rig.device, "standin_cuda_fail") != NULL;
+}
+
+static size_t take_violations(void)
+{
+    return is_stand_in() ? DRIVER(standin_cuda_take_violations)() : 0;
+}
+
 static bool fail_next(const char *call, int error)
 {
-    if (!zcb_driver_function(rig.device, "standin_cuda_fail"))
+    if (!is_stand_in())
         return false;
     DRIVER(standin_cuda_fail)(call, error ? 1 : 0, error);
     return true;
@@ -138,6 +153,7 @@ const native_api native_cuda = {
     .context_destroy = context_destroy,
     .queue_create = queue_create,
     .queue_destroy = queue_destroy,
+    .finish = finish,
     .memory_create = memory_create,
     .memory_read = memory_read,
     .memory_destroy = memory_destroy,
@@ -147,4 +163,5 @@ const native_api native_cuda = {
     .end_at_event = end_at_event,
     .handle_of = zcb_cuda_address,
     .fail_next = fail_next,
+    .take_violations = take_violations,
 };

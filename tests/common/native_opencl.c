@@ -44,9 +44,18 @@ static void *queue_create(void *context)
     return queue_with(context, 0);
 }
 
+/* rusticl 22's clFinish does not wait for commands that were flushed before it. */
+static void finish(void *queue)
+{
+    cl_event marker = NULL;
+    DRIVER_OK(clEnqueueMarker, queue, &marker);
+    DRIVER_OK(clFinish, queue);
+    DRIVER_OK(clReleaseEvent, marker);
+}
+
 static void queue_destroy(void *queue)
 {
-    DRIVER_OK(clFinish, queue);
+    finish(queue);
     DRIVER_OK(clReleaseCommandQueue, queue);
 }
 
@@ -121,17 +130,28 @@ static uint64_t handle_of(const zcb_buffer *buffer)
     return (uintptr_t)zcb_opencl_mem(buffer);
 }
 
-static bool fail_next(const char *call, int error)
+static zcb_function stand_in_function(const char *name)
 {
-    typedef standin_opencl_fail_fn look_up_call(cl_platform_id, const char *);
+    typedef zcb_function look_up_call(cl_platform_id, const char *);
     if (is_version_1_1())
-        return false;
+        return NULL;
     cl_platform_id platform = NULL;
     DRIVER_OK(clGetDeviceInfo, zcb_opencl_device_id(rig.device), CL_DEVICE_PLATFORM,
               sizeof(cl_platform_id), &platform, NULL);
     look_up_call *look_up =
         (look_up_call *)driver_function("clGetExtensionFunctionAddressForPlatform");
-    standin_opencl_fail_fn inject = look_up(platform, STANDIN_OPENCL_FAIL);
+    return look_up(platform, name);
+}
+
+static size_t take_violations(void)
+{
+    zcb_function take = stand_in_function(STANDIN_OPENCL_TAKE_VIOLATIONS);
+    return take ? ((standin_opencl_take_violations_fn)take)(NULL, 0) : 0;
+}
+
+static bool fail_next(const char *call, int error)
+{
+    standin_opencl_fail_fn inject = (standin_opencl_fail_fn)stand_in_function(STANDIN_OPENCL_FAIL);
     if (inject)
         CHECK(inject(call, error ? 1 : 0, error ? error : CL_OUT_OF_RESOURCES));
     return inject != NULL;
@@ -144,6 +164,7 @@ const native_api native_opencl = {
     .context_destroy = context_destroy,
     .queue_create = queue_create,
     .queue_destroy = queue_destroy,
+    .finish = finish,
     .memory_create = memory_create,
     .memory_read = memory_read,
     .memory_destroy = memory_destroy,
@@ -153,4 +174,5 @@ const native_api native_opencl = {
     .end_at_event = end_at_event,
     .handle_of = handle_of,
     .fail_next = fail_next,
+    .take_violations = take_violations,
 };

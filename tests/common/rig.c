@@ -98,6 +98,8 @@ void rig_tidy(void)
     zcb_counters left = counters_of(rig.device);
     CHECK(left.live_buffers == 0 && left.retiring_buffers == 0);
     CHECK(left.requested_bytes == 0 && left.idle_bytes == 0 && left.reserved_bytes == 0);
+    if (rig.native->take_violations())
+        FAIL("the stand-in driver saw a rule broken, and has printed which");
 }
 
 static void restore_variable(void *saved);
@@ -114,6 +116,7 @@ bool rig_abandon(void)
         if (undo_stack[undo_count].undo == restore_variable)
             restore_variable(undo_stack[undo_count].thing);
     undo_count = 0;
+    rig.native->take_violations();
     model_forget_all();
     witness_forget_all();
     rig = (test_rig){0};

@@ -49,8 +49,7 @@ void witness_open(void *queue)
 static void check_one(witness *seen)
 {
     static uint8_t got[CAPACITY];
-    if (!runner_finish(rig.runner, seen->queue))
-        FAIL("queued work failed: %s", runner_error());
+    rig.native->finish(seen->queue);
     if (seen->used)
         rig.native->memory_read(seen->queue, seen->memory, got, seen->used);
     for (size_t i = 0, at = 0; i < seen->read_count; at += seen->reads[i++].size) {

@@ -12,7 +12,7 @@ TEST_EACH(a_block_is_reused_only_when_every_queue_has_finished)
     gate_close(rig.other_queue);
     ON_QUEUE(rig.other_queue, first, ZCB_READ, .size = SMALL);
     ON_GPU(first, ZCB_READ, .size = SMALL);
-    CHECK(runner_finish(rig.runner, rig.queue));
+    rig.native->finish(rig.queue);
     release(first);
 
     zcb_counters held = counters_of(rig.device);

@@ -19,7 +19,7 @@ static cl_event end_at_user_event(zcb_buffer *buffer)
     zcb_use use = ZCB_USE(buffer, ZCB_WRITE);
     OK(gpu_begin(rig.queue, &use, 1));
     gpu_work(rig.queue, &use);
-    CHECK(runner_finish(rig.runner, rig.queue));
+    rig.native->finish(rig.queue);
     OK(zcb_opencl_end_at(event, &use, 1));
     return event;
 }
@@ -42,8 +42,8 @@ TEST_EACH_ON("opencl", a_failed_event_spoils_only_its_own_buffer)
     DRIVER_OK(clSetUserEventStatus, end_at_user_event(buffer), CL_OUT_OF_RESOURCES);
 
     zcb_use use = ZCB_USE(buffer, ZCB_READ);
-    EXPECT(ZCB_ERR_DRIVER, zcb_cpu_begin(&use));
-    CHECK(zcb_driver_error() < 0 && mentions(zcb_error(), "CL_"));
+    REFUSED(ZCB_ERR_DRIVER, "CL_OUT_OF_RESOURCES", zcb_cpu_begin(&use));
+    assert_int_equal(zcb_driver_error(), CL_OUT_OF_RESOURCES);
     use.access = ZCB_OVERWRITE;
     EXPECT(ZCB_ERR_DRIVER, zcb_cpu_begin_within(&use, ZCB_POLL));
     EXPECT(ZCB_ERR_DRIVER, zcb_outside_begin(&use, ZCB_FOREVER));

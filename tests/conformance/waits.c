@@ -86,13 +86,15 @@ TEST_EACH(time_spent_waiting_is_counted)
 {
     zcb_buffer *buffer = FILLED(.size = SMALL);
     zcb_counters before = counters_of(rig.device);
+    uint64_t earlier = info_of(buffer).wait_ns;
     zcb_use use = ZCB_USE(busy_buffer(buffer, ZCB_WRITE), ZCB_READ);
     EXPECT(ZCB_TIMEOUT, zcb_cpu_begin_within(&use, MILLISECOND));
     OK(waits_for_gate(call_cpu_begin, &use));
     OK(zcb_cpu_end(&use));
     zcb_counters after = counters_of(rig.device);
     uint64_t waited = info_of(buffer).wait_ns;
-    CHECK(waited > 0 && after.waits > before.waits && after.wait_ns - before.wait_ns >= waited);
+    CHECK(waited > earlier && after.waits > before.waits);
+    assert_int_equal(after.wait_ns - before.wait_ns, waited - earlier);
 
     ON_CPU(buffer, ZCB_READ);
     CHECK(counters_of(rig.device).waits == after.waits && info_of(buffer).wait_ns == waited);
@@ -209,7 +211,7 @@ TEST_EACH(a_writer_waits_for_the_readers_on_every_queue)
 {
     zcb_buffer *buffer = busy_buffer(uploaded(FILLED(.size = SMALL)), ZCB_READ);
     ON_QUEUE(rig.other_queue, buffer, ZCB_READ);
-    CHECK(runner_finish(rig.runner, rig.other_queue));
+    rig.native->finish(rig.other_queue);
     CHECK(!is_ready(ZCB_USE(buffer, ZCB_OVERWRITE)));
     ON_QUEUE(rig.other_queue, buffer, ZCB_OVERWRITE);
     gate_open();
@@ -222,7 +224,7 @@ TEST_EACH(a_bracket_may_end_at_an_event_on_another_queue)
     require_gate();
     zcb_use use = ZCB_USE(buffer, ZCB_WRITE);
     OK(gpu_begin(rig.queue, &use, 1));
-    CHECK(runner_finish(rig.runner, rig.queue));
+    rig.native->finish(rig.queue);
     gate_close(rig.other_queue);
     gpu_work(rig.other_queue, &use);
     OK(rig.native->end_at_event(rig.other_queue, &use, 1));

@@ -39,7 +39,10 @@ TEST_EACH(a_result_lands_in_the_callers_memory_past_a_native_buffer)
 static void check_handle_alignment(zcb_buffer *buffer, const uint8_t *data)
 {
     zcb_buffer_info info = info_of(buffer);
-    if (info.verdict == ZCB_SHARED)
+
+    /* A CUDA address is that of byte 0, wherever an offset was accepted. */
+    bool is_bare_address = (info.flags & ZCB_ACCEPT_OFFSET) && strcmp(rig.info.api, "cuda") == 0;
+    if (info.verdict == ZCB_SHARED && !is_bare_address)
         CHECK(((uintptr_t)data - info.handle_offset) % rig.info.alignment == 0);
 }
 
