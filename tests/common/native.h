@@ -43,7 +43,8 @@ extern const native_api native_opencl;
 zcb_function driver_function(const char *name);
 void check_driver(int result, const char *call, const char *file, int line);
 
-/* DRIVER(clFinish)(queue). The second step lets cuda.h turn a name into its exported one. */
+/* DRIVER(clFinish)(queue). DRIVER lets cuda.h turn a name into its newest version first;
+ * DRIVER_EXPORT takes it as written. */
 #define DRIVER_EXPORT(name) ((__typeof__(&(name)))driver_function(#name))
 #define DRIVER(name) DRIVER_EXPORT(name)
 #define DRIVER_OK(name, ...) check_driver((int)DRIVER(name)(__VA_ARGS__), #name, __FILE__, __LINE__)

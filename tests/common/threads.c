@@ -1,6 +1,7 @@
 #include "threads.h"
 
 #include "harness.h"
+#include "rig.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -23,6 +24,12 @@ struct test_thread {
 };
 
 static atomic_uint running;
+
+void require_thread_safe_driver(void)
+{
+    if (mentions(rig.info.name, "Oclgrind"))
+        skip_because("Oclgrind aborts when two threads run its queues at once");
+}
 
 static void *run_call(void *argument)
 {

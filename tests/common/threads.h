@@ -6,6 +6,9 @@
 typedef struct test_thread test_thread;
 typedef zcb_status blocking_call(void *argument);
 
+/* Skips the test on a driver that two threads cannot call at once. */
+void require_thread_safe_driver(void);
+
 test_thread *start_thread(blocking_call *call, void *argument);
 
 /* The same, and fails if the call returns by itself. A slow machine can only make this lenient. */

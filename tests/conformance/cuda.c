@@ -59,7 +59,7 @@ TEST_ONCE_ON("cuda", adopting_null_takes_the_current_context_or_the_primary_one)
     DRIVER_OK(cuDevicePrimaryCtxRetain, &primary, first);
     CHECK(zcb_cuda_context(device_on(NULL, NULL)) == primary);
     CHECK(strcmp(rig.info.id, "cuda:0") != 0 || rig.context == primary);
-    DRIVER_OK(cuDevicePrimaryCtxRelease, first);
+    CHECK(DRIVER_EXPORT(cuDevicePrimaryCtxRelease)(first) == CUDA_SUCCESS);
 
     CUcontext foreign = foreign_context();
     push_context(foreign);
@@ -121,6 +121,18 @@ TEST_EACH_ON("cuda", an_event_may_be_recorded_again_at_once)
     CUDA_OK(cuEventDestroy, event);
 }
 
+static CUgraphExec instantiate(CUgraph graph)
+{
+    /* The form that CUDA 10.2 has, and later drivers still export. */
+    typedef CUresult instantiate_call(CUgraphExec *, CUgraph, CUgraphNode *, char *, size_t);
+    instantiate_call *call = (instantiate_call *)driver_function("cuGraphInstantiate");
+    CUgraphExec runnable = NULL;
+    push_context(rig.context);
+    CHECK(call(&runnable, graph, NULL, NULL, 0) == CUDA_SUCCESS);
+    pop_context();
+    return runnable;
+}
+
 TEST_EACH_ON("cuda", a_graph_is_bracketed_at_each_launch_and_not_in_its_capture)
 {
     zcb_buffer *input = FILLED(.size = SMALL, .flow = ZCB_TO_GPU);
@@ -128,7 +140,7 @@ TEST_EACH_ON("cuda", a_graph_is_bracketed_at_each_launch_and_not_in_its_capture)
     zcb_use uses[] = {ZCB_USE(input, ZCB_READ), ZCB_USE(output, ZCB_OVERWRITE)};
 
     CUgraph graph = NULL;
-    CUgraphExec runnable = NULL;
+
     CUDA_OK(cuStreamBeginCapture, rig.queue, CU_STREAM_CAPTURE_MODE_GLOBAL);
     zcb_status refusal = gpu_begin(rig.queue, uses, 2);
     bool named_capture = mentions(zcb_error(), "captur");
@@ -136,7 +148,7 @@ TEST_EACH_ON("cuda", a_graph_is_bracketed_at_each_launch_and_not_in_its_capture)
                  &ZCB_USE(output, ZCB_OVERWRITE, .address = zcb_cuda_address(output)));
     CUDA_OK(cuStreamEndCapture, rig.queue, &graph);
     CHECK(refusal == ZCB_ERR_INVALID && named_capture && !uses[0].token);
-    CUDA_OK(cuGraphInstantiateWithFlags, &runnable, graph, 0);
+    CUgraphExec runnable = instantiate(graph);
 
     for (int frame = 0; frame < FRAMES; frame++) {
         ON_CPU(input, ZCB_OVERWRITE);

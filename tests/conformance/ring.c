@@ -122,6 +122,7 @@ static zcb_status run_stage(void *argument)
 
 TEST_EACH(three_threads_drive_a_ring_to_its_end)
 {
+    require_thread_safe_driver();
     zcb_ring *ring = new_ring(3);
     stage_thread stages[3];
     test_thread *threads[3];

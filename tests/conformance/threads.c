@@ -12,6 +12,7 @@ enum {
 
 static void on_all_threads(blocking_call *call, void *argument)
 {
+    require_thread_safe_driver();
     test_thread *threads[THREADS];
     for (size_t i = 0; i < THREADS; i++)
         threads[i] = start_thread(call, argument);
