@@ -3,7 +3,8 @@ if(NOT TARGET zcbuf-video)
 endif()
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(video $<TARGET_FILE:zcbuf-video>)
-set(opencl_runtimes pocl rusticl clover oclgrind pocl-remote nvidia-opencl)
+# Not pocl-remote: its client crashes now and then in any program, and these tests start dozens.
+set(opencl_runtimes pocl rusticl clover oclgrind nvidia-opencl)
 
 add_executable(test-video-y4m y4m_test.c)
 target_link_libraries(test-video-y4m PRIVATE zcbuf_video_y4m cmocka::cmocka)
