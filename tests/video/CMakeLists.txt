@@ -25,15 +25,28 @@ add_executable(test-video-faulty)
 target_link_libraries(test-video-faulty PRIVATE zcbuf_video_program)
 zcbuf_add_kernels(test-video-faulty video_kernels ${CMAKE_CURRENT_BINARY_DIR}/faulty.cl)
 
-zcbuf_add_runtime_test(NAME video.results RUNTIMES ${opencl_runtimes} nvidia-cuda
-                       COMMAND ${here}/results.sh ${video})
-zcbuf_add_runtime_test(NAME video.check_can_fail RUNTIMES pocl nvidia-cuda
-                       COMMAND ${here}/check_can_fail.sh $<TARGET_FILE:test-video-faulty>)
-zcbuf_add_runtime_test(NAME video.streams RUNTIMES pocl nvidia-cuda
-                       COMMAND ${here}/streams.sh ${video})
-zcbuf_add_runtime_test(NAME video.small_groups RUNTIMES pocl
-                       COMMAND ${here}/small_groups.sh ${video})
-zcbuf_add_runtime_test(NAME video.ffmpeg RUNTIMES pocl COMMAND ${here}/ffmpeg.sh ${video})
+# Streams and the check work alike on every driver, so one runtime of each API will do for them.
+set(all_runtimes "")
+set(main_runtimes "")
+if(ZCBUF_OPENCL_INCLUDE)
+  list(APPEND all_runtimes ${opencl_runtimes})
+  list(APPEND main_runtimes pocl)
+  zcbuf_add_runtime_test(NAME video.small_groups RUNTIMES pocl
+                         COMMAND ${here}/small_groups.sh ${video})
+  zcbuf_add_runtime_test(NAME video.ffmpeg RUNTIMES pocl COMMAND ${here}/ffmpeg.sh ${video})
+endif()
+if(ZCBUF_CUDA_INCLUDE AND ZCBUF_NVCC)
+  list(APPEND all_runtimes nvidia-cuda)
+  list(APPEND main_runtimes nvidia-cuda)
+endif()
+if(all_runtimes)
+  zcbuf_add_runtime_test(NAME video.results RUNTIMES ${all_runtimes}
+                         COMMAND ${here}/results.sh ${video})
+  zcbuf_add_runtime_test(NAME video.check_can_fail RUNTIMES ${main_runtimes}
+                         COMMAND ${here}/check_can_fail.sh $<TARGET_FILE:test-video-faulty>)
+  zcbuf_add_runtime_test(NAME video.streams RUNTIMES ${main_runtimes}
+                         COMMAND ${here}/streams.sh ${video})
+endif()
 
 if(TARGET example-opencl)
   zcbuf_add_runtime_test(NAME example.opencl RUNTIMES ${opencl_runtimes} COMMAND example-opencl)
