@@ -20,8 +20,9 @@ END
     exit 2
 }
 
+# What needs a GPU or the CUDA toolkit cannot be required: neither is ever installed.
 missing() {
-    if [[ ${ZCBUF_REQUIRE_RUNTIMES:-} == 1 && $runtime != nvidia-* ]]; then
+    if [[ ${ZCBUF_REQUIRE_RUNTIMES:-} == 1 && $runtime != nvidia-* && $runtime != *-cuda-* ]]; then
         echo "$runtime is required (ZCBUF_REQUIRE_RUNTIMES=1), but $1" >&2
         exit 1
     fi
