@@ -7,13 +7,14 @@
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 
 enum {
     /* One look in passing does not start the work, but a polling loop does. */
     POLLS_BEFORE_START = 3,
-    UNASKED_START_NS = 250 * 1000 * 1000,
+    NS_PER_MS = 1000 * 1000,
     NS_PER_SECOND = 1000 * 1000 * 1000,
 };
 
@@ -32,6 +33,7 @@ stream *all_streams;
 
 static pthread_cond_t step_done = PTHREAD_COND_INITIALIZER;
 static size_t spinning_waits;
+static atomic_uint unasked_start_ms = 250;
 
 uint64_t thread_number(void)
 {
@@ -116,6 +118,11 @@ size_t standin_cuda_spinning_waits(void)
     size_t waits = spinning_waits;
     pthread_mutex_unlock(&driver_lock);
     return waits;
+}
+
+void standin_cuda_set_delay(unsigned milliseconds)
+{
+    unasked_start_ms = milliseconds;
 }
 
 static void run_first_step(stream *self)
@@ -231,7 +238,7 @@ static step *append(stream *self, work *task, step *after)
                     .after = step_hold(after),
                     .references = 1};
     clock_gettime(CLOCK_MONOTONIC, &added->time);
-    long due_ns = added->time.tv_nsec + UNASKED_START_NS;
+    int64_t due_ns = added->time.tv_nsec + (int64_t)unasked_start_ms * NS_PER_MS;
     added->time.tv_sec += due_ns / NS_PER_SECOND;
     added->time.tv_nsec = due_ns % NS_PER_SECOND;
 

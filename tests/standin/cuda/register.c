@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/statfs.h>
 
 /* One line of /proc/self/maps. */
@@ -58,24 +59,23 @@ static bool can_pin(const area *pages, bool read_only)
     return pages->writable && !(pages->shared && is_disk_file(pages->path));
 }
 
+/* Gaps are left to msync, because under QEMU the list of mappings may be incomplete. */
 static bool can_pin_range(CUdeviceptr start, CUdeviceptr end, bool read_only)
 {
+    void *first = page_of(start);
+    bool possible = msync(first, whole_pages(end - (uintptr_t)first), MS_ASYNC) == 0;
     FILE *maps = fopen("/proc/self/maps", "re");
     if (!maps)
         fatal("could not read /proc/self/maps");
     char *line = NULL;
     size_t capacity = 0;
-    while (start < end && getline(&line, &capacity, maps) > 0) {
+    while (possible && getline(&line, &capacity, maps) > 0) {
         area next = parse_area(line);
-        if (next.end <= start)
-            continue;
-        if (next.start > start || !can_pin(&next, read_only))
-            break;
-        start = next.end;
+        possible = next.end <= start || next.start >= end || can_pin(&next, read_only);
     }
     free(line);
     (void)fclose(maps);
-    return start >= end;
+    return possible;
 }
 
 static void destroy_registration(void *self)

@@ -32,6 +32,9 @@ size_t standin_cuda_calls(const char *function);
 /* Makes the nth call from now do nothing and give `error`, a CUresult. An nth of 0 cancels. */
 void standin_cuda_fail(const char *function, size_t nth, int error);
 
+/* How long work queued from now on lies still if nobody waits or polls; at first 250 ms. */
+void standin_cuda_set_delay(unsigned milliseconds);
+
 /* The waits so far in which a real driver would have kept a core busy. */
 size_t standin_cuda_spinning_waits(void);
 

@@ -1,6 +1,7 @@
 #include "fixture.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <semaphore.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -13,6 +14,8 @@ static sem_t gate;
 int open_gpu(void **state)
 {
     (void)state;
+    /* No test is to depend on how fast it runs. */
+    standin_cuda_set_delay(UINT_MAX);
     OK(cuInit(0));
     OK(cuCtxCreate_v2(&gpu.context, 0, 0));
     OK(cuModuleLoadData(&gpu.module, ".version 6.0\n.target sm_30\n.entry zcb_probe("));

@@ -173,6 +173,15 @@ static void read_only_pages_need_the_flag(void **state)
     munmap(pages, TWICE);
 }
 
+static void unmapped_pages_cannot_be_registered(void **state)
+{
+    (void)state;
+    skip_unless(attribute(CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED));
+    unsigned char *pages = map_zeros(NULL);
+    munmap(pages, TWICE);
+    assert_int_equal(cuMemHostRegister(pages, BYTES, 0), CUDA_ERROR_INVALID_VALUE);
+}
+
 static CUresult register_file(int fd)
 {
     assert_int_equal(ftruncate(fd, TWICE), 0);
@@ -279,6 +288,7 @@ int run_memory_tests(void)
         GPU_TEST(freeing_waits_for_work_in_flight),
         GPU_TEST(registrations_go_by_bytes),
         GPU_TEST(read_only_pages_need_the_flag),
+        GPU_TEST(unmapped_pages_cannot_be_registered),
         GPU_TEST(a_writable_disk_file_cannot_be_pinned),
         GPU_TEST(a_replaced_mapping_goes_stale_unless_the_gpu_shares_page_tables),
         GPU_TEST(a_busy_gpu_owns_managed_memory_without_concurrent_access),

@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include <pthread.h>
+#include <sched.h>
 
 static void a_missing_wait_gives_old_bytes(void **state)
 {
@@ -21,6 +22,16 @@ static void polling_makes_progress(void **state)
     OK(cuEventRecord(gpu.event, gpu.streams[0]));
     while (cuEventQuery(gpu.event) == CUDA_ERROR_NOT_READY)
         continue;
+    assert_int_equal(gpu.pinned[0], 0xFF);
+}
+
+static void work_starts_unasked_after_the_delay(void **state)
+{
+    (void)state;
+    standin_cuda_set_delay(1);
+    OK(invert(gpu.mapped, gpu.mapped, gpu.streams[0]));
+    while (*(volatile unsigned char *)gpu.pinned == 0)
+        sched_yield();
     assert_int_equal(gpu.pinned[0], 0xFF);
 }
 
@@ -143,6 +154,7 @@ int run_order_tests(void)
     const struct CMUnitTest order[] = {
         GPU_TEST(a_missing_wait_gives_old_bytes),
         GPU_TEST(polling_makes_progress),
+        GPU_TEST(work_starts_unasked_after_the_delay),
         GPU_TEST(a_stream_waits_for_an_event_as_it_was_recorded_then),
         GPU_TEST(the_legacy_stream_waits_only_for_blocking_streams),
         GPU_TEST(only_a_blocking_sync_event_waits_without_spinning),
