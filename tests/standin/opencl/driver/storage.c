@@ -96,6 +96,7 @@ static bool uses_host_pointer(const struct storage *storage)
     return storage->host_is_borrowed && storage->sharing != IMPORTED;
 }
 
+/* A buffer that is merely mapped is not in use: that is how its memory is lent to another. */
 void storage_command_enqueued(struct storage *storage)
 {
     storage->pending_commands++;
@@ -103,8 +104,7 @@ void storage_command_enqueued(struct storage *storage)
         return;
     for (cl_mem buffer = object_first(BUFFER); buffer; buffer = object_next(buffer)) {
         const struct storage *other = buffer->storage;
-        if (other != storage && uses_host_pointer(other) &&
-            (other->pending_commands || !LIST_EMPTY(&other->mappings)) &&
+        if (other != storage && uses_host_pointer(other) && other->pending_commands &&
             ranges_overlap(storage->host, storage->size, other->host, other->size)) {
             violation("two CL_MEM_USE_HOST_PTR buffers over overlapping memory are in use at once");
             return;

@@ -28,6 +28,9 @@ static void overlapping_host_pointers_are_not_used_together(void **state)
     cl_mem first = new_buffer(CL_MEM_USE_HOST_PTR, SMALL, host);
     cl_mem overlapping = new_buffer(CL_MEM_USE_HOST_PTR, SMALL, host + SMALL / 2);
     run(rig.copy_plus_one, first, new_buffer(CL_MEM_USE_HOST_PTR, SMALL, host + SMALL));
+    unsigned char *lent = map(first, MAP_BOTH, SMALL);
+    run(rig.copy_plus_one, overlapping, overlapping);
+    unmap(first, lent);
     assert_int_equal(rig.count("violations"), 0);
     run(rig.copy_plus_one, first, overlapping);
     expect_violation("overlapping");
