@@ -64,11 +64,12 @@ void ledger_skip(const char *reason)
     next_case();
 }
 
-/* cmocka's own lines only repeat the test's name. */
+/* cmocka's own lines that only repeat the test's name, or the place of a check that has spoken. */
 static bool is_framing(const char *line)
 {
     return strncmp(line, "test: ", 6) == 0 || strncmp(line, "failure: ", 9) == 0 ||
-           strncmp(line, "success: ", 9) == 0 || strcmp(line, "]") == 0;
+           strncmp(line, "success: ", 9) == 0 || strcmp(line, "]") == 0 ||
+           strstr(line, "error: Failure!");
 }
 
 static void report_kept_output(void)

@@ -140,9 +140,10 @@ TEST_ONCE(the_choice_repeats_and_avoids_methods_that_do_not_suit)
 
 TEST_ONCE(a_fallback_says_why_the_better_method_failed)
 {
-    configured.policy = ZCB_MUST_SHARE;
+    configuration usual = configured;
+    configured = (configuration){"must-share", ZCB_MUST_SHARE, NULL};
     require_support(0, true);
-    configured.policy = ZCB_FASTEST;
+    configured = usual;
     uint8_t *memory = pages(2 * page_size());
     zcb_buffer *aligned = WRAP(memory, .size = page_size(), .gpu_use = ZCB_USE_SPARSE);
     zcb_buffer *odd = WRAP(memory + page_size() + 4, .size = SMALL, .gpu_use = ZCB_USE_SPARSE);

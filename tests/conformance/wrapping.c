@@ -1,8 +1,6 @@
 /* Buffers made of the caller's memory. */
 #include "suite.h"
 
-#include <sched.h>
-
 TEST_EACH(wrapping_keeps_the_contents_and_the_address)
 {
     uint8_t *memory = pages(page_size());
@@ -178,7 +176,7 @@ static zcb_status count_in_the_gaps(void *argument)
             CHECK(owner->image[at] == count);
             owner->image[at] = (uint8_t)(count + 1);
         }
-        sched_yield();
+        usleep(50);
     }
     return ZCB_OK;
 }
@@ -196,7 +194,7 @@ TEST_EACH(the_gaps_between_rows_may_belong_to_another_thread)
     for (int frame = 0; frame < FRAMES; frame++) {
         ON_GPU(region, ZCB_WRITE);
         for (unsigned seen = owner.rounds; owner.rounds - seen < 2;)
-            sched_yield();
+            usleep(50);
         ON_CPU(region, ZCB_WRITE);
     }
     owner.stop = true;
