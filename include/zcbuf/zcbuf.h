@@ -5,6 +5,7 @@
  *  - If it fails, zcb_error() says why, no data is lost, and handles it would return are NULL.
  *  - A struct that starts with struct_size is set up with ZCB_INIT or its own macro. Zero in any
  *    other field means the default, and a NULL options pointer means all defaults.
+ *  - ZCB_DESC and ZCB_OPTIONS are C. In C++, declare the struct with ZCB_INIT and set its fields.
  */
 #ifndef ZCBUF_ZCBUF_H
 #define ZCBUF_ZCBUF_H

@@ -53,7 +53,6 @@ static bool stands_in_the_way(zcb_interval *interval, void *context)
 {
     const claim *wanted = context;
     const zcb_buffer *other = owner_of(interval);
-    wanted->buffer->need.interleaved = true;
     if (other->need.flags & wanted->buffer->need.flags & ZCB_READ_ONLY)
         return false;
     zcb_area areas[ZCB_MAX_PLANES];
@@ -73,7 +72,6 @@ zcb_status zcb_address_claim(zcb_buffer *buffer, unsigned char *data)
     zcb_buffer *other;
     pthread_mutex_lock(&device->lock);
     for (;;) {
-        buffer->need.interleaved = false;
         other = owner_of(zcb_intervals_find(&device->addresses, wanted.address,
                                             wanted.address + buffer->layout.size, stands_in_the_way,
                                             &wanted));

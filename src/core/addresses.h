@@ -7,8 +7,8 @@
 /* For an allocated buffer, whose memory nobody else has. */
 void zcb_address_record(zcb_buffer *buffer, unsigned char *data);
 
-/* For wrapped memory. Refuses bytes that another buffer has, waits for those that a released buffer
- * still holds, and sets need.interleaved. */
+/* For wrapped memory. Refuses bytes that another buffer has, and waits for those that a released
+ * buffer still holds. */
 zcb_status zcb_address_claim(zcb_buffer *buffer, unsigned char *data);
 
 void zcb_address_forget(zcb_buffer *buffer);

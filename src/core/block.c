@@ -1,9 +1,38 @@
 #include "core/block.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
+
+/* Of every device, since two may stand on one driver. */
+static pthread_mutex_t exclusive_lock = PTHREAD_MUTEX_INITIALIZER;
+static zcb_intervals exclusive_imports;
+
+static zcb_status claim(zcb_region *region)
+{
+    uintptr_t begin = (uintptr_t)region->memory.cpu;
+    uintptr_t end = begin + region->memory.size;
+    pthread_mutex_lock(&exclusive_lock);
+    bool taken = zcb_intervals_find(&exclusive_imports, begin, end, NULL, NULL) != NULL;
+    if (!taken)
+        zcb_intervals_add(&exclusive_imports, &region->claim, begin, end);
+    pthread_mutex_unlock(&exclusive_lock);
+    if (taken)
+        return ZCB_FAIL(
+            ZCB_ERR_CONFLICT,
+            "the range overlaps that of another buffer, which this API leaves undefined");
+    return ZCB_OK;
+}
+
+static zcb_status import(zcb_device *device, zcb_region *region)
+{
+    const zcb_method *method = region->method;
+    if (method->traits & ZCB_TRAIT_EXCLUSIVE)
+        ZCB_TRY(claim(region));
+    return method->import ? method->import(device, &region->memory) : ZCB_OK;
+}
 
 static zcb_region *new_region(const zcb_method *method, size_t block_count, size_t size)
 {
@@ -23,6 +52,11 @@ static zcb_region *new_region(const zcb_method *method, size_t block_count, size
 
 static void free_region(zcb_region *region)
 {
+    if (region->claim.end) {
+        pthread_mutex_lock(&exclusive_lock);
+        zcb_intervals_remove(&exclusive_imports, &region->claim);
+        pthread_mutex_unlock(&exclusive_lock);
+    }
     zcb_pages_unmap(&region->pages);
     free(region);
 }
@@ -41,7 +75,7 @@ static zcb_status back_region(zcb_device *device, zcb_region *region)
         return ZCB_FAIL(ZCB_ERR_NO_MEMORY, "cannot map %zu bytes of memory: %s", size,
                         strerror(error));
     region->memory.cpu = region->pages.start;
-    return method->import ? method->import(device, &region->memory) : ZCB_OK;
+    return import(device, region);
 }
 
 zcb_status zcb_region_create(zcb_device *device, const zcb_method *method, size_t block_count,
@@ -91,7 +125,7 @@ zcb_status zcb_block_import(zcb_device *device, const zcb_method *method, zcb_me
     if (!region)
         return ZCB_OUT_OF_MEMORY();
     region->memory = memory;
-    zcb_status status = method->import ? method->import(device, &region->memory) : ZCB_OK;
+    zcb_status status = import(device, region);
     if (status == ZCB_OK)
         *block = region->blocks;
     else

@@ -4,6 +4,7 @@
 
 #include "core/backend.h"
 #include "os/pages.h"
+#include "util/intervals.h"
 #include "util/list.h"
 
 typedef struct zcb_bin zcb_bin;
@@ -21,9 +22,10 @@ typedef struct zcb_block {
 struct zcb_region {
     const zcb_method *method;
     zcb_memory memory;
-    zcb_pages pages; /* if the core mapped them */
-    zcb_bin *bin;    /* NULL outside the pool */
-    zcb_link link;   /* in the pool's idle list while no block is taken */
+    zcb_pages pages;    /* if the core mapped them */
+    zcb_bin *bin;       /* NULL outside the pool */
+    zcb_link link;      /* in the pool's idle list while no block is taken */
+    zcb_interval claim; /* of an exclusive import */
     size_t taken;
     size_t block_count;
     zcb_block blocks[];

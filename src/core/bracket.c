@@ -65,6 +65,24 @@ static const char *clash(const zcb_buffer *buffer, const zcb_bracket *open, cons
     return zcb_areas_overlap(open->area, next->area) ? "their ranges overlap" : NULL;
 }
 
+zcb_status zcb_bracket_flush(zcb_buffer *buffer, zcb_bracket *bracket)
+{
+    zcb_queue queue = {.device = buffer->device, .native = bracket->queue};
+    if (bracket->unflushed)
+        ZCB_TRY(buffer->device->backend->flush(&queue));
+    bracket->unflushed = false;
+    return ZCB_OK;
+}
+
+zcb_status zcb_bracket_flush_others(zcb_buffer *buffer, const void *queue)
+{
+    for (size_t i = 0; i < buffer->open.count; i++) {
+        if (buffer->open.items[i].queue != queue)
+            ZCB_TRY(zcb_bracket_flush(buffer, &buffer->open.items[i]));
+    }
+    return ZCB_OK;
+}
+
 zcb_status zcb_bracket_admit(zcb_buffer *buffer, const zcb_bracket *bracket)
 {
     for (size_t i = 0; i < buffer->open.count; i++) {

@@ -15,6 +15,12 @@ zcb_status zcb_check_not_failed(const zcb_buffer *buffer);
 /* Whether the bracket may open now. If so, there is room for it and for its fences. */
 zcb_status zcb_bracket_admit(zcb_buffer *buffer, const zcb_bracket *bracket);
 
+/* Starts the transfers of an open bracket, for whoever is to wait for them before it ends. */
+zcb_status zcb_bracket_flush(zcb_buffer *buffer, zcb_bracket *bracket);
+
+/* The same for all that are open on other queues than this one, which may be NULL. */
+zcb_status zcb_bracket_flush_others(zcb_buffer *buffer, const void *queue);
+
 /* Gives the token. */
 uint64_t zcb_bracket_open(zcb_buffer *buffer, const zcb_bracket *bracket);
 

@@ -20,6 +20,7 @@ typedef struct zcb_bracket {
     zcb_access access;
     zcb_area area;
     void *queue;
+    bool unflushed; /* its transfers wait for the flush at its end, unless they are needed sooner */
     uint64_t ordered_before; /* its queue waits for what holds it up from before this serial */
 } zcb_bracket;
 

@@ -16,8 +16,7 @@ typedef struct zcb_need {
     zcb_policy policy;
     const zcb_method *named; /* the only one to consider, or NULL */
     bool wrapped;
-    bool misaligned;  /* for the device's kernels */
-    bool interleaved; /* its span meets another buffer's */
+    bool misaligned; /* for the device's kernels */
 } zcb_need;
 
 typedef struct zcb_candidate {

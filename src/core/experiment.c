@@ -32,6 +32,7 @@ typedef struct trial {
 typedef struct tally {
     size_t right;
     size_t asked;
+    bool chained;
 } tally;
 
 /* Differs from round to round at every place. */
@@ -146,6 +147,10 @@ static zcb_status play_by_the_rules(const trial *test, tally *count)
     ZCB_TRY(zcb_hand_over(test->queue, region, ZCB_VIEW_CPU_READ));
     ZCB_TRY(backend->finish(test->queue));
     count_answers(test, ROUNDS, count);
+
+    /* Rusticl refuses to unmap what it has not got round to mapping. */
+    ZCB_TRY(zcb_hand_over(test->queue, region, ZCB_VIEW_CPU_WRITE));
+    count->chained = zcb_hand_over(test->queue, region, ZCB_VIEW_GPU) == ZCB_OK;
     return ZCB_OK;
 }
 
@@ -164,19 +169,20 @@ static zcb_status run_trial(trial test, zcb_memory_class of, tally *unaided, tal
     return status == ZCB_OK ? ZCB_OK : zcb_restore_failure(&failure);
 }
 
-static zcb_status run_trials(trial test, zcb_memory_class of, zcb_outcome *outcome)
+static zcb_status run_trials(trial test, zcb_memory_class of, zcb_findings *findings)
 {
     tally small = {0};
     tally by_the_rules = {0};
     test.size = SMALL_TRIAL;
     ZCB_TRY(run_trial(test, of, &small, &by_the_rules));
+    findings->chains_hand_overs = by_the_rules.chained;
     bool saw_all = small.right == small.asked;
     if (by_the_rules.right != by_the_rules.asked || (!saw_all && !test.method->to_cpu)) {
-        *outcome = ZCB_SAW_WRONG_DATA;
+        findings->outcome = ZCB_SAW_WRONG_DATA;
         return ZCB_OK;
     }
     if (saw_all) {
-        *outcome = ZCB_SAW_ALL;
+        findings->outcome = ZCB_SAW_ALL;
         return ZCB_OK;
     }
 
@@ -185,19 +191,19 @@ static zcb_status run_trials(trial test, zcb_memory_class of, zcb_outcome *outco
     ZCB_TRY(run_trial(test, of, &large, NULL));
     /* A stray word could match by chance; a page of them could not. */
     if (large.right >= 1024)
-        *outcome = ZCB_SAW_PAST_CACHES;
+        findings->outcome = ZCB_SAW_PAST_CACHES;
     else
-        *outcome = small.right >= 16 ? ZCB_SAW_SOME : ZCB_SAW_NONE;
+        findings->outcome = small.right >= 16 ? ZCB_SAW_SOME : ZCB_SAW_NONE;
     return ZCB_OK;
 }
 
 zcb_status zcb_experiment(zcb_device *device, const zcb_method *method, zcb_memory_class of,
-                          zcb_outcome *outcome)
+                          zcb_findings *findings)
 {
     zcb_queue queue;
     ZCB_TRY(device->backend->create_queue(device, &queue));
     zcb_status status =
-        run_trials((trial){.device = device, .method = method, .queue = &queue}, of, outcome);
+        run_trials((trial){.device = device, .method = method, .queue = &queue}, of, findings);
     device->backend->destroy_queue(&queue);
     return status;
 }

@@ -13,7 +13,12 @@ typedef enum zcb_outcome {
     ZCB_SAW_WRONG_DATA, /* even with the method's own hand-overs */
 } zcb_outcome;
 
+typedef struct zcb_findings {
+    zcb_outcome outcome;
+    bool chains_hand_overs;
+} zcb_findings;
+
 zcb_status zcb_experiment(zcb_device *device, const zcb_method *method, zcb_memory_class of,
-                          zcb_outcome *outcome);
+                          zcb_findings *findings);
 
 #endif

@@ -30,8 +30,10 @@ static void cancel_all(zcb_use *uses, size_t count)
     for (zcb_use *use = uses; use < uses + count; use++) {
         zcb_bracket *bracket;
         pthread_mutex_lock(&use->buffer->lock);
-        if (zcb_bracket_find(use, ZCB_PARTY_GPU, &bracket) == ZCB_OK)
+        if (zcb_bracket_find(use, ZCB_PARTY_GPU, &bracket) == ZCB_OK) {
+            zcb_bracket_flush(use->buffer, bracket);
             zcb_bracket_close(use, bracket);
+        }
         pthread_mutex_unlock(&use->buffer->lock);
     }
 }
@@ -54,14 +56,15 @@ static zcb_status open_one(const zcb_queue *queue, zcb_use *use)
     return status;
 }
 
-static zcb_status ready_locked(zcb_queue *queue, zcb_use *use, bool *queued)
+static zcb_status ready_locked(zcb_queue *queue, zcb_use *use)
 {
     zcb_buffer *buffer = use->buffer;
     zcb_bracket *bracket;
     ZCB_TRY(zcb_bracket_find(use, ZCB_PARTY_GPU, &bracket));
+    ZCB_TRY(zcb_bracket_flush_others(buffer, queue->native));
     ZCB_TRY(zcb_pending_order(buffer, queue, bracket->access));
     ZCB_TRY(zcb_check_not_failed(buffer));
-    ZCB_TRY(zcb_transfer_to_gpu(buffer, queue, bracket, queued));
+    ZCB_TRY(zcb_transfer_to_gpu(buffer, queue, bracket));
     bracket->ordered_before = buffer->last_serial + 1;
 
     const zcb_block *block = zcb_gpu_block(buffer);
@@ -80,15 +83,11 @@ zcb_status zcb_gpu_prepare(zcb_queue *queue, zcb_use *uses, size_t count)
     while (opened < count && (status = open_one(queue, &uses[opened])) == ZCB_OK)
         opened++;
 
-    bool queued = false;
     for (size_t i = 0; i < count && status == ZCB_OK; i++) {
         pthread_mutex_lock(&uses[i].buffer->lock);
-        status = ready_locked(queue, &uses[i], &queued);
+        status = ready_locked(queue, &uses[i]);
         pthread_mutex_unlock(&uses[i].buffer->lock);
     }
-    /* Other queues may wait for these transfers before this bracket ends. */
-    zcb_status flushed = queued ? queue->device->backend->flush(queue) : ZCB_OK;
-    status = status == ZCB_OK ? flushed : status;
     if (status != ZCB_OK)
         cancel_all(uses, opened);
     return status;
@@ -131,6 +130,8 @@ static zcb_status end_locked(ending *end, zcb_use *use, zcb_bracket *bracket)
     } else {
         zcb_pending_add(buffer, end->fence, work);
     }
+    if (!end->queue)
+        zcb_bracket_flush(buffer, bracket);
     /* A writer's queue has waited for all that came before it. */
     if (end->queue && wrote)
         zcb_pending_forget_before(buffer, bracket->ordered_before);
@@ -186,11 +187,13 @@ zcb_status zcb_gpu_cancel(zcb_use *uses, size_t count)
 
 zcb_status zcb_gpu_release_after(zcb_queue *queue, zcb_buffer *buffer)
 {
+    zcb_fence *fence = NULL;
     pthread_mutex_lock(&buffer->lock);
     zcb_status status = zcb_pending_reserve(buffer);
     if (status == ZCB_OK && !buffer->open.count)
-        zcb_pending_add_queued(buffer, queue, ZCB_WORK_READ, NULL);
+        zcb_pending_add_queued(buffer, queue, ZCB_WORK_READ, &fence);
     pthread_mutex_unlock(&buffer->lock);
+    zcb_fence_release(fence);
     ZCB_TRY(status);
     ZCB_TRY(queue->device->backend->flush(queue));
     return zcb_release(buffer);

@@ -13,6 +13,7 @@ static zcb_status prepare(zcb_buffer *buffer, const zcb_bracket *bracket, uint64
     zcb_work least = joins_readers ? ZCB_WORK_WRITE : ZCB_WORK_READ;
     ZCB_TRY(zcb_bracket_admit(buffer, bracket));
     if (zcb_pending_has(buffer, least)) {
+        ZCB_TRY(zcb_bracket_flush_others(buffer, NULL));
         if (!zcb_pending_wait(buffer, least, zcb_deadline(timeout_ns)))
             return ZCB_FAIL(ZCB_TIMEOUT, "the buffer is still busy with queued work");
         /* Another thread may have begun an access during the wait. */

@@ -50,6 +50,12 @@ static bool is_on(const zcb_pending *pending, uint64_t queue_id)
     return queue_id && pending->fence->queue_id == queue_id;
 }
 
+static void append(zcb_buffer *buffer, zcb_fence *fence, zcb_work work)
+{
+    buffer->pending.items[buffer->pending.count++] =
+        (zcb_pending){fence, work, ++buffer->last_serial};
+}
+
 void zcb_pending_add(zcb_buffer *buffer, zcb_fence *fence, zcb_work work)
 {
     if (!fence)
@@ -60,21 +66,32 @@ void zcb_pending_add(zcb_buffer *buffer, zcb_fence *fence, zcb_work work)
         if (is_on(earlier, fence->queue_id) && earlier->work <= work)
             forget(buffer, i);
     }
-    buffer->pending.items[buffer->pending.count++] =
-        (zcb_pending){fence, work, ++buffer->last_serial};
+    append(buffer, fence, work);
+}
+
+static zcb_status fence_for(zcb_buffer *buffer, zcb_queue *queue, zcb_fence **fence)
+{
+    zcb_status status = zcb_fence_from_queue(queue, fence);
+    if (status != ZCB_OK)
+        zcb_mark_failed(buffer);
+    return status;
+}
+
+zcb_status zcb_pending_add_transfer(zcb_buffer *buffer, zcb_queue *queue, zcb_work work)
+{
+    zcb_fence *fence;
+    ZCB_TRY(fence_for(buffer, queue, &fence));
+    if (fence)
+        append(buffer, fence, work);
+    return ZCB_OK;
 }
 
 zcb_status zcb_pending_add_queued(zcb_buffer *buffer, zcb_queue *queue, zcb_work work,
                                   zcb_fence **fence)
 {
-    zcb_fence *made;
-    zcb_status status = zcb_fence_from_queue(queue, &made);
-    if (status != ZCB_OK)
-        zcb_mark_failed(buffer);
-    zcb_pending_add(buffer, made, work);
-    zcb_fence_release(fence ? *fence : made);
-    if (fence)
-        *fence = made;
+    zcb_fence_release(*fence);
+    zcb_status status = fence_for(buffer, queue, fence);
+    zcb_pending_add(buffer, *fence, work);
     return status;
 }
 

@@ -10,8 +10,11 @@ zcb_status zcb_pending_reserve(zcb_buffer *buffer);
 /* Retains the fence. NULL is work that has finished. */
 void zcb_pending_add(zcb_buffer *buffer, zcb_fence *fence, zcb_work work);
 
-/* Fences what has just been queued for the buffer. `fence` may be NULL; otherwise the one it holds
- * is released, and it gets the new one. */
+/* Fences a transfer that has just been queued. Earlier work keeps its own fences, because a
+ * hand-over with nothing to do may finish before it. */
+zcb_status zcb_pending_add_transfer(zcb_buffer *buffer, zcb_queue *queue, zcb_work work);
+
+/* Fences all that is on the queue. Releases the fence that *fence holds, and leaves the new one. */
 zcb_status zcb_pending_add_queued(zcb_buffer *buffer, zcb_queue *queue, zcb_work work,
                                   zcb_fence **fence);
 

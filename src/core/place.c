@@ -47,8 +47,7 @@ static zcb_status pin_or_borrow(const attempt *try)
     const zcb_device *device = try->buffer->device;
     const zcb_method *staging = &device->staging;
     /* Where pinning is an import that may keep a shadow, the driver may write all that it spans. */
-    bool delicate =
-        try->buffer->need.interleaved || try->buffer->layout.has_gaps || !try->mapping->writable;
+    bool delicate = try->buffer->layout.has_gaps || !try->mapping->writable;
     if (staging->import && !(delicate && staging->traits & ZCB_TRAIT_EXCLUSIVE) &&
         import(try, staging, callers_memory(try)) == ZCB_OK)
         return ZCB_OK;

@@ -78,12 +78,13 @@ static zcb_status prove(zcb_device *device, const zcb_method *method, zcb_proof 
     } else if (proof->of.kind == ZCB_MEMORY_DEVICE) {
         conclude(proof, ZCB_UNKNOWN, "a device mapping has no scratch memory to experiment on");
     } else {
-        zcb_outcome outcome;
-        zcb_status status = zcb_experiment(device, method, proof->of, &outcome);
+        zcb_findings findings;
+        zcb_status status = zcb_experiment(device, method, proof->of, &findings);
         if (status == ZCB_ERR_NO_MEMORY)
             return status;
         if (status == ZCB_OK) {
-            interpret(method, outcome, proof);
+            interpret(method, findings.outcome, proof);
+            proof->chains_hand_overs = findings.chains_hand_overs;
         } else {
             conclude(proof, ZCB_UNAVAILABLE, zcb_error());
             proof->driver_code = zcb_driver_error();

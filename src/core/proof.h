@@ -17,6 +17,7 @@ struct zcb_proof {
     zcb_memory_class of;
     zcb_verdict verdict;
     bool needs_upkeep;
+    bool chains_hand_overs; /* one may be queued while the one before has yet to run */
     int driver_code;
     char reason[256];
     zcb_proof *next;

@@ -68,15 +68,29 @@ static zcb_status queue_to_host(zcb_buffer *buffer, zcb_queue *queue, zcb_area a
     return ZCB_OK;
 }
 
+/* Waits for what was put on the library's own queue, even if queueing the rest failed. */
+static zcb_status await(zcb_buffer *buffer, zcb_queue *queue, bool queued, zcb_status status)
+{
+    zcb_status waited = queued ? zcb_queue_wait(queue, &buffer->wait_ns) : ZCB_OK;
+    if (waited != ZCB_OK)
+        zcb_mark_failed(buffer);
+    return waited != ZCB_OK ? waited : status;
+}
+
 static zcb_status fetch(zcb_buffer *buffer, zcb_area area, zcb_access access)
 {
     zcb_queue queue = buffer->device->own_queue;
     bool queued = false;
     zcb_status status = queue_to_host(buffer, &queue, area, access, &queued);
-    zcb_status waited = queued ? zcb_queue_wait(&queue, &buffer->wait_ns) : ZCB_OK;
-    if (waited != ZCB_OK)
-        zcb_mark_failed(buffer);
-    return waited != ZCB_OK ? waited : status;
+    return await(buffer, &queue, queued, status);
+}
+
+static zcb_status give_to_gpu(zcb_buffer *buffer)
+{
+    zcb_queue queue = buffer->device->own_queue;
+    bool queued = false;
+    zcb_status status = change_view(buffer, &queue, ZCB_VIEW_GPU, &queued);
+    return await(buffer, &queue, queued, status);
 }
 
 zcb_status zcb_transfer_start(zcb_buffer *buffer)
@@ -88,7 +102,10 @@ zcb_status zcb_transfer_start(zcb_buffer *buffer)
                                 .cpu_reads = flow == ZCB_TO_CPU ? whole(buffer) : (zcb_area){0}};
     if (buffer->place.twin && buffer->need.wrapped)
         return zcb_changes_mark(&buffer->changes, whole(buffer), ZCB_SIDE_CPU);
-    return has_flag(buffer, ZCB_CPU_AT_REST) ? fetch(buffer, whole(buffer), ZCB_READ) : ZCB_OK;
+    if (has_flag(buffer, ZCB_CPU_AT_REST))
+        return fetch(buffer, whole(buffer), ZCB_READ);
+    /* Kernels may use a new temporary with no bracket. */
+    return flow == ZCB_GPU_ONLY && is_handed_over(buffer) ? give_to_gpu(buffer) : ZCB_OK;
 }
 
 static void note_host_access(zcb_habit *habit, zcb_area area, zcb_access access)
@@ -129,8 +146,7 @@ static zcb_status lend(zcb_buffer *buffer)
     return zcb_transfer_after_host_write(buffer);
 }
 
-zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket *bracket,
-                               bool *queued)
+zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, zcb_bracket *bracket)
 {
     ZCB_TRY(lend(buffer));
     bool moved = false;
@@ -144,9 +160,9 @@ zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, const zcb_b
         status = zcb_mirror_update(buffer, queue, bracket->area, ZCB_SIDE_CPU, &moved);
     }
     if (moved) {
-        *queued = true;
+        bracket->unflushed = true;
         zcb_work work = buffer->place.twin ? ZCB_WORK_UPLOAD : ZCB_WORK_WRITE;
-        ZCB_TRY(zcb_pending_add_queued(buffer, queue, work, NULL));
+        ZCB_TRY(zcb_pending_add_transfer(buffer, queue, work));
     }
     return status;
 }
@@ -169,6 +185,8 @@ static bool may_go_ahead(const zcb_buffer *buffer, const zcb_queue *queue, bool 
         return false;
     if (buffer->place.twin &&
         (!buffer->habit.cpu_reads.rows || host->region->method->traits & ZCB_TRAIT_COPIES_BLOCK))
+        return false;
+    if (is_handed_over(buffer) && !buffer->place.proof->chains_hand_overs)
         return false;
     /* It would make readers on the CPU wait for this one. */
     return wrote || !has_flag(buffer, ZCB_CONCURRENT_READS);

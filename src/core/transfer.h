@@ -15,10 +15,8 @@ zcb_status zcb_transfer_to_host(zcb_buffer *buffer, zcb_area area, zcb_access ac
 /* After a host write has ended: lets GPU readers join those on the CPU. */
 zcb_status zcb_transfer_after_host_write(zcb_buffer *buffer);
 
-/* For a GPU access, on a queue that is ordered after the work that holds it up. Sets *queued if
- * that queue needs flushing. */
-zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket *bracket,
-                               bool *queued);
+/* For a GPU access, on a queue that is ordered after the work that holds it up. */
+zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, zcb_bracket *bracket);
 
 /* Notes what a GPU access that is about to end has written. */
 zcb_status zcb_transfer_note_gpu_access(zcb_buffer *buffer, const zcb_bracket *bracket);

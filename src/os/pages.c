@@ -10,7 +10,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "os/threads.h"
 #include "util/numbers.h"
+
+/* A thread is worth starting for this much. */
+#define LEAST_SHARE (2 * ZCB_MIB)
+enum {
+    MOST_FAULTING_THREADS = 4
+};
 
 /* Older headers lack these, though the running kernel may have them. */
 enum {
@@ -113,6 +120,36 @@ static unsigned char *map_aligned(size_t size, size_t alignment)
     return wide + head;
 }
 
+typedef struct share {
+    zcb_pages pages;
+    int error;
+} share;
+
+static void fault_share_in(void *shares, size_t index)
+{
+    share *mine = (share *)shares + index;
+    mine->error = zcb_prefault(mine->pages.start, mine->pages.size, true);
+}
+
+/* Nearly all of the time goes on the kernel's clearing of the pages, which cores can share. */
+static int fault_in(zcb_pages pages, size_t step)
+{
+    share shares[MOST_FAULTING_THREADS];
+    size_t most = zcb_min(MOST_FAULTING_THREADS, pages.size / LEAST_SHARE);
+    if (most > 1)
+        most = zcb_min(most, zcb_usable_cores());
+    size_t each = zcb_round_up((pages.size - 1) / zcb_max(most, 1) + 1, step);
+    size_t count = 0;
+    for (size_t at = 0; at < pages.size; at += each)
+        shares[count++].pages = (zcb_pages){pages.start + at, zcb_min(each, pages.size - at)};
+    zcb_run_in_parallel(fault_share_in, shares, count);
+    while (count--) {
+        if (shares[count].error)
+            return shares[count].error;
+    }
+    return 0;
+}
+
 int zcb_pages_map(size_t size, bool to_pin, zcb_pages *pages)
 {
     size_t huge_page = zcb_huge_page_size();
@@ -129,7 +166,7 @@ int zcb_pages_map(size_t size, bool to_pin, zcb_pages *pages)
     if (to_pin && !machine.can_populate)
         madvise(pages->start, size, MADV_DONTFORK);
 
-    int error = zcb_prefault(pages->start, size, true);
+    int error = fault_in(*pages, huge ? huge_page : machine.page);
     if (error)
         zcb_pages_unmap(pages);
     return error;

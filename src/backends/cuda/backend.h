@@ -11,6 +11,7 @@ typedef struct zcb_cuda {
     CUdevice id;
     bool holds_primary_context;
     bool pins_read_only;
+    _Atomic uint64_t checked_stream; /* the id of the last one found to be in the context */
     /* Loaded on first use, under the proof's lock. */
     CUmodule module;
     CUfunction probe;

@@ -27,11 +27,29 @@ static zcb_status examine_stream(zcb_device *device, CUstream stream, zcb_queue 
     bool has_id = zcb_cu.stream_id && zcb_cu.stream_id(stream, &id) == CUDA_SUCCESS;
     *queue = (zcb_queue){
         .device = device, .native = stream ? stream : CU_STREAM_LEGACY, .id = has_id ? id + 1 : 0};
+    atomic_store_explicit(&zcb_cuda_of(device)->checked_stream, queue->id, memory_order_relaxed);
     return ZCB_OK;
+}
+
+/* After the CPU has filled a frame its caches are cold, and each call before the launch counts. */
+static bool is_checked_stream(zcb_device *device, CUstream stream, zcb_queue *queue)
+{
+    CUstreamCaptureStatus capture;
+    unsigned long long id;
+    /* The special handles mean something only in the device's context. */
+    if ((uintptr_t)stream <= (uintptr_t)CU_STREAM_PER_THREAD || !zcb_cu.stream_id ||
+        zcb_cu.cuStreamIsCapturing(stream, &capture) != CUDA_SUCCESS ||
+        capture != CU_STREAM_CAPTURE_STATUS_NONE || zcb_cu.stream_id(stream, &id) != CUDA_SUCCESS)
+        return false;
+    *queue = (zcb_queue){.device = device, .native = stream, .id = id + 1};
+    return queue->id ==
+           atomic_load_explicit(&zcb_cuda_of(device)->checked_stream, memory_order_relaxed);
 }
 
 zcb_status zcb_cuda_borrow_stream(zcb_device *device, CUstream stream, zcb_queue *queue)
 {
+    if (is_checked_stream(device, stream, queue))
+        return ZCB_OK;
     ZCB_CUDA_RETURN_IN_CONTEXT(device, examine_stream(device, stream, queue));
 }
 

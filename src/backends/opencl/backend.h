@@ -16,6 +16,8 @@ typedef struct zcb_opencl {
     unsigned version; /* 11 for 1.1 */
     char *extensions;
     zcb_create_buffer_nv *create_buffer_nv;
+    atomic_bool tried_rectangles;
+    atomic_bool rectangles_work;
     cl_kernel probe; /* built on first use, under the proof's lock */
 } zcb_opencl;
 
@@ -26,6 +28,9 @@ static inline zcb_opencl *zcb_opencl_of(const zcb_device *device)
     return device->state;
 }
 
+/* copy.c */
+zcb_status zcb_opencl_copy(zcb_queue *queue, const zcb_copy *copy);
+
 /* device.c */
 bool zcb_opencl_lists(const zcb_opencl *opencl, const char *extension);
 zcb_function zcb_opencl_extension_function(const zcb_opencl *opencl, const char *name);
@@ -35,13 +40,12 @@ void zcb_opencl_offer_methods(zcb_device *device);
 
 /* queue.c */
 zcb_status zcb_opencl_borrow_queue(zcb_device *device, cl_command_queue native, zcb_queue *queue);
-/* Checks a call that queued a command, and keeps the command's event as the queue's last. */
+/* Checks a call that queued a command, and keeps its event, if any, as the queue's last. */
 zcb_status zcb_opencl_queued(zcb_queue *queue, const char *call, cl_int code, cl_event event);
 zcb_status zcb_opencl_create_queue(zcb_device *device, zcb_queue *queue);
 void zcb_opencl_destroy_queue(zcb_queue *queue);
 zcb_status zcb_opencl_flush(zcb_queue *queue);
 zcb_status zcb_opencl_finish(zcb_queue *queue);
-zcb_status zcb_opencl_copy(zcb_queue *queue, const zcb_copy *copy);
 zcb_status zcb_opencl_signal(zcb_queue *queue, zcb_fence *fence);
 zcb_status zcb_opencl_follow(zcb_fence *fence, void *event);
 zcb_status zcb_opencl_order(zcb_queue *queue, zcb_fence *fence);

@@ -20,11 +20,12 @@ static zcb_status create(zcb_device *device, zcb_memory *memory, cl_mem_flags fl
 static zcb_status map(zcb_queue *queue, zcb_memory *memory, bool writable)
 {
     cl_map_flags flags = writable ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ;
-    cl_event event = NULL;
     cl_int code;
     memory->state = zcb_cl.clEnqueueMapBuffer(queue->native, memory->handle, CL_FALSE, flags, 0,
-                                              memory->size, 0, NULL, &event, &code);
-    return zcb_opencl_queued(queue, "clEnqueueMapBuffer", code, event);
+                                              memory->size, 0, NULL, NULL, &code);
+    /* A map's own event is no fence: with nothing to copy, NVIDIA's driver completes it while the
+     * kernels before it still run. */
+    return zcb_opencl_queued(queue, "clEnqueueMapBuffer", code, NULL);
 }
 
 static zcb_status unmap(zcb_queue *queue, zcb_memory *memory)
@@ -162,8 +163,7 @@ static const zcb_method twin_row = {
 /* It stays mapped, and no kernel ever sees it. */
 static const zcb_method staging_row = {
     .name = "pinned memory",
-    .traits = ZCB_TRAIT_CARVABLE | ZCB_TRAIT_EXCLUSIVE,
-    .allocate = alloc_host_ptr,
+    .traits = ZCB_TRAIT_CARVABLE | ZCB_TRAIT_EXCLUSIVE | ZCB_TRAIT_PINS,
     .import = pin,
     .destroy = destroy,
 };

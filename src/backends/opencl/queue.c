@@ -1,5 +1,5 @@
-/* Queues, copies and fences. Each command that the library queues asks for its event, which then
- * serves as the fence and saves a marker. */
+/* Queues and fences. Where it can, the event of the library's last command serves as the fence,
+ * which saves a marker. */
 #include "backends/opencl/backend.h"
 #include "core/error.h"
 #include "core/fence.h"
@@ -69,54 +69,26 @@ zcb_status zcb_opencl_flush(zcb_queue *queue)
     return ZCB_CL(clFlush, queue->native);
 }
 
-zcb_status zcb_opencl_finish(zcb_queue *queue)
-{
-    zcb_status status = ZCB_CL(clFinish, queue->native);
-    set_last_command(queue, NULL);
-    return status;
-}
-
-static zcb_status copy_rectangle(zcb_queue *queue, const zcb_copy *copy)
-{
-    zcb_area area = copy->area;
-    size_t offset = copy->twin_offset + area.offset;
-    const size_t origin[3] = {offset % area.pitch, offset / area.pitch, 0};
-    const size_t zero[3] = {0};
-    const size_t region[3] = {area.size, area.rows, 1};
-    unsigned char *cpu = copy->cpu + area.offset;
-    cl_event event = NULL;
-    cl_int code = copy->to_gpu
-                      ? zcb_cl.clEnqueueWriteBufferRect(queue->native, copy->twin->handle, CL_FALSE,
-                                                        origin, zero, region, area.pitch, 0,
-                                                        area.pitch, 0, cpu, 0, NULL, &event)
-                      : zcb_cl.clEnqueueReadBufferRect(queue->native, copy->twin->handle, CL_FALSE,
-                                                       origin, zero, region, area.pitch, 0,
-                                                       area.pitch, 0, cpu, 0, NULL, &event);
-    zcb_status status = zcb_opencl_queued(
-        queue, copy->to_gpu ? "clEnqueueWriteBufferRect" : "clEnqueueReadBufferRect", code, event);
-    /* Some drivers want the last row's padding to lie within the buffer too. */
-    return code == CL_INVALID_VALUE ? ZCB_ERR_INVALID : status;
-}
-
-zcb_status zcb_opencl_copy(zcb_queue *queue, const zcb_copy *copy)
-{
-    if (copy->area.rows > 1)
-        return copy_rectangle(queue, copy);
-    size_t offset = copy->twin_offset + copy->area.offset;
-    unsigned char *cpu = copy->cpu + copy->area.offset;
-    cl_event event = NULL;
-    cl_int code = copy->to_gpu
-                      ? zcb_cl.clEnqueueWriteBuffer(queue->native, copy->twin->handle, CL_FALSE,
-                                                    offset, copy->area.size, cpu, 0, NULL, &event)
-                      : zcb_cl.clEnqueueReadBuffer(queue->native, copy->twin->handle, CL_FALSE,
-                                                   offset, copy->area.size, cpu, 0, NULL, &event);
-    return zcb_opencl_queued(queue, copy->to_gpu ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer",
-                             code, event);
-}
-
 static bool has_wait_lists(const zcb_queue *queue)
 {
     return zcb_opencl_of(queue->device)->version >= 12;
+}
+
+static zcb_status mark(zcb_queue *queue, cl_event *event)
+{
+    return has_wait_lists(queue)
+               ? ZCB_CL(clEnqueueMarkerWithWaitList, queue->native, 0, NULL, event)
+               : ZCB_CL(clEnqueueMarker, queue->native, event);
+}
+
+/* The marker gives rusticl something to wait for: its clFinish skips what has been flushed. */
+zcb_status zcb_opencl_finish(zcb_queue *queue)
+{
+    cl_event marker = NULL;
+    set_last_command(queue, mark(queue, &marker) == ZCB_OK ? marker : NULL);
+    zcb_status status = ZCB_CL(clFinish, queue->native);
+    set_last_command(queue, NULL);
+    return status;
 }
 
 zcb_status zcb_opencl_signal(zcb_queue *queue, zcb_fence *fence)
@@ -130,28 +102,30 @@ zcb_status zcb_opencl_signal(zcb_queue *queue, zcb_fence *fence)
     }
     cl_event event = queue->last_command;
     if (!event)
-        ZCB_TRY(has_wait_lists(queue)
-                    ? ZCB_CL(clEnqueueMarkerWithWaitList, queue->native, 0, NULL, &event)
-                    : ZCB_CL(clEnqueueMarker, queue->native, &event));
+        ZCB_TRY(mark(queue, &event));
     queue->last_command = NULL;
     fence->event = event;
     return ZCB_OK;
 }
 
+static zcb_status flush_queue_of(cl_event event)
+{
+    cl_command_queue queue;
+    ZCB_TRY(ZCB_CL(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue,
+                   NULL));
+    return queue ? ZCB_CL(clFlush, queue) : ZCB_OK;
+}
+
 zcb_status zcb_opencl_follow(zcb_fence *fence, void *event)
 {
     cl_context context;
-    cl_command_queue queue;
     ZCB_TRY(ZCB_CL(clGetEventInfo, event, CL_EVENT_CONTEXT, sizeof(cl_context), &context, NULL));
     if (context != zcb_opencl_of(fence->device)->context)
         return ZCB_FAIL(ZCB_ERR_WRONG_DEVICE,
                         "the event belongs to another context than the buffer's device (%s)",
                         fence->device->info.id);
-    ZCB_TRY(ZCB_CL(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue,
-                   NULL));
     /* Polls and other queues would wait for ever for a command that was never flushed. */
-    if (queue)
-        ZCB_TRY(ZCB_CL(clFlush, queue));
+    ZCB_TRY(flush_queue_of(event));
     ZCB_TRY(ZCB_CL(clRetainEvent, event));
     fence->event = event;
     return ZCB_OK;
@@ -185,7 +159,12 @@ zcb_status zcb_opencl_wait(zcb_fence *fence, bool block)
                                zcb_opencl_code_name(state), state);
     if (block)
         return zcb_opencl_check("clWaitForEvents", waited);
-    return state == CL_COMPLETE ? ZCB_OK : ZCB_TIMEOUT;
+    if (state == CL_COMPLETE)
+        return ZCB_OK;
+    /* Clover runs commands that a user event held back only at their queue's next flush. */
+    if (zcb_opencl_of(fence->device)->version < 12)
+        ZCB_TRY(flush_queue_of(event));
+    return ZCB_TIMEOUT;
 }
 
 void zcb_opencl_drop(zcb_fence *fence, bool for_good)
