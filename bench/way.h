@@ -18,7 +18,7 @@ typedef struct way_steps {
     bool (*get_input)(way *self);
     bool (*get_others)(way *self); /* the output and the temporaries */
 
-    /* A frame, in order. Only `work` is on the clock; the steps beside it may be NULL. */
+    /* The steps of a frame. Only `work` is on the clock; the steps beside it may be NULL. */
     bool (*begin_fill)(way *self, void **input);
     bool (*before_work)(way *self);
     bool (*work)(way *self);
@@ -38,6 +38,7 @@ struct way {
     bool banded;
     setting setting;
     uint64_t frames;
+    bool holds_output; /* of the last frame, which the CPU reads after filling the next input */
 
     series spans, cycles;
     double total_cpu_us;
