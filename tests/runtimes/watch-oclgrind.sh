@@ -33,6 +33,9 @@ print_reports <"$log" >&2 &
 reader=$!
 exec {holder}>"$log"
 
+# These only explain, on standard error, a call that already returns an error to its caller.
+export OCLGRIND_CHECK_API=1
+
 # The proof's reports would use up the default limit, and hide all later ones.
 status=0
 OCLGRIND_LOG=$log OCLGRIND_MAX_ERRORS=2000000000 "$@" {holder}>&- || status=$?
