@@ -58,11 +58,11 @@ zcb_buffer *wrap_on(zcb_device *device, const void *data, zcb_desc *desc)
     return own(buffer, desc, data);
 }
 
-zcb_buffer *try_wrap(const void *data, zcb_desc *desc)
+zcb_buffer *try_wrap(zcb_device *device, const void *data, zcb_desc *desc)
 {
     require_support(desc->flags, true);
     zcb_buffer *buffer = NULL;
-    zcb_status status = zcb_wrap(rig.device, data, configure(desc), &buffer);
+    zcb_status status = zcb_wrap(device, data, configure(desc), &buffer);
     if (status == ZCB_ERR_NO_METHOD && !may_mirror()) {
         CHECK(!buffer && zcb_error()[0]);
         return NULL;

@@ -23,8 +23,9 @@ zcb_buffer *wrap_on(zcb_device *device, const void *data, zcb_desc *desc);
     (reached(__FILE__, __LINE__), wrap_on(rig.device, data, ZCB_DESC(__VA_ARGS__)))
 
 /* For other memory. NULL if it is refused, which only a configuration without the mirror may do. */
-zcb_buffer *try_wrap(const void *data, zcb_desc *desc);
-#define TRY_WRAP(data, ...) (reached(__FILE__, __LINE__), try_wrap(data, ZCB_DESC(__VA_ARGS__)))
+zcb_buffer *try_wrap(zcb_device *device, const void *data, zcb_desc *desc);
+#define TRY_WRAP(data, ...)                                                                        \
+    (reached(__FILE__, __LINE__), try_wrap(rig.device, data, ZCB_DESC(__VA_ARGS__)))
 
 /* Skips the test if that gave NULL. */
 zcb_buffer *unless_refused(zcb_buffer *buffer, const char *what);

@@ -263,15 +263,25 @@ static zcb_use by_handle(zcb_buffer *buffer)
     return ZCB_USE(buffer, ZCB_OVERWRITE, .handle = (void *)(uintptr_t)handle);
 }
 
-TEST_EACH(an_empty_bracket_publishes_unbracketed_writes)
+static void empty_bracket(zcb_buffer *buffer)
 {
-    zcb_buffer *temporary = ALLOC(.size = SMALL, .flow = ZCB_GPU_ONLY);
-    zcb_use use = by_handle(temporary);
-    gpu_work(rig.queue, &use);
-    use = ZCB_USE(temporary, ZCB_WRITE);
+    zcb_use use = ZCB_USE(buffer, ZCB_WRITE);
     OK(gpu_begin(rig.queue, &use, 1));
     OK(gpu_end(rig.queue, &use, 1));
-    ON_CPU(temporary, ZCB_READ);
+}
+
+TEST_EACH(empty_brackets_separate_unbracketed_work_from_the_cpu)
+{
+    /* The temporary gets a block that the CPU had last. */
+    release(FILLED(.size = SMALL, .flow = ZCB_GPU_ONLY));
+    zcb_use use = by_handle(ALLOC(.size = SMALL, .flow = ZCB_GPU_ONLY));
+    for (int frame = 0; frame < FRAMES; frame++) {
+        gpu_work(rig.queue, &use);
+        empty_bracket(use.buffer);
+        ON_CPU(use.buffer, ZCB_WRITE);
+        empty_bracket(use.buffer);
+        use.access = ZCB_WRITE;
+    }
 }
 
 TEST_EACH(a_temporary_is_released_after_its_queue)

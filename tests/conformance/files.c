@@ -37,7 +37,7 @@ static void read_mapped_weights(int sharing)
                                 .flags = ZCB_ACCEPT_OFFSET);
 
     /* The first wrap runs the proof, whose memory is not this file's. */
-    release(unless_refused(try_wrap(mapping + header, desc), "a read-only file"));
+    release(unless_refused(try_wrap(rig.device, mapping + header, desc), "a read-only file"));
     size_t before = anonymous_bytes();
     zcb_buffer *weights = NULL;
     OK(zcb_wrap(rig.device, mapping + header, desc, &weights));

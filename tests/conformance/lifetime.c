@@ -175,7 +175,10 @@ TEST_EACH(one_memory_serves_two_devices_through_outside_brackets)
 {
     uint8_t *memory = pages(page_size());
     zcb_buffer *views[] = {WRAP(memory, .size = page_size()),
-                           wrap_on(another_device(NULL), memory, ZCB_DESC(.size = page_size()))};
+                           try_wrap(another_device(NULL), memory, ZCB_DESC(.size = page_size()))};
+    /* OpenCL leaves two buffers over one host range undefined; CUDA has no such excuse. */
+    CHECK(views[1] || strcmp(rig.info.api, "opencl") == 0);
+    unless_refused(views[1], "memory that another device has imported");
     for (size_t frame = 0; frame < FRAMES; frame++) {
         zcb_buffer *working = views[frame % 2];
         zcb_use loan = ZCB_USE(views[1 - frame % 2], ZCB_WRITE);

@@ -218,6 +218,19 @@ TEST_EACH(a_writer_waits_for_the_readers_on_every_queue)
     ON_CPU(buffer, ZCB_READ);
 }
 
+TEST_EACH(a_learnt_early_hand_back_waits_for_a_reader_on_another_queue)
+{
+    require_gate();
+    zcb_buffer *input = ALLOC(.size = SMALL);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        ON_CPU(input, ZCB_OVERWRITE);
+        ON_QUEUE(rig.other_queue, busy_buffer(uploaded(input), ZCB_READ), ZCB_READ);
+        rig.native->finish(rig.other_queue);
+        CHECK(!is_ready(ZCB_USE(input, ZCB_OVERWRITE)));
+        gate_open();
+    }
+}
+
 TEST_EACH(a_bracket_may_end_at_an_event_on_another_queue)
 {
     zcb_buffer *buffer = uploaded(FILLED(.size = SMALL));
