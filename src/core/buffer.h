@@ -38,12 +38,14 @@ typedef struct zcb_pending {
     uint64_t serial; /* from the same count as tokens */
 } zcb_pending;
 
-/* What the CPU did after the GPU last time, as a guess at what it does next. */
+/* How the sides took turns last time, as a guess at what comes next. */
 typedef struct zcb_habit {
     bool cpu_was_last;
     uint64_t gpu_brackets;    /* since the CPU's last access */
     uint64_t cpu_comes_after; /* this many; 0 for no guess */
     zcb_area cpu_reads;
+    uint64_t cpu_brackets;    /* since the GPU's last access */
+    uint64_t gpu_comes_after; /* this many; 0 for no guess */
 } zcb_habit;
 
 typedef struct zcb_placement {

@@ -149,6 +149,8 @@ static zcb_status play_by_the_rules(const trial *test, tally *count)
     count_answers(test, ROUNDS, count);
 
     /* Rusticl refuses to unmap what it has not got round to mapping. */
+    ZCB_TRY(zcb_hand_over(test->queue, region, ZCB_VIEW_GPU));
+    ZCB_TRY(backend->finish(test->queue));
     ZCB_TRY(zcb_hand_over(test->queue, region, ZCB_VIEW_CPU_WRITE));
     count->chained = zcb_hand_over(test->queue, region, ZCB_VIEW_GPU) == ZCB_OK;
     return ZCB_OK;

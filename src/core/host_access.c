@@ -65,7 +65,7 @@ static zcb_status end_locked(zcb_use *use, zcb_party party, int fence_fd)
     }
     bool wrote = bracket->access != ZCB_READ;
     zcb_bracket_close(use, bracket);
-    return wrote ? zcb_transfer_after_host_write(buffer) : ZCB_OK;
+    return wrote ? zcb_transfer_after_host_write(buffer) : zcb_transfer_after_host_read(buffer);
 }
 
 static zcb_status end(zcb_use *use, zcb_party party, int fence_fd)

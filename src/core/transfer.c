@@ -111,7 +111,10 @@ zcb_status zcb_transfer_start(zcb_buffer *buffer)
 static void note_host_access(zcb_habit *habit, zcb_area area, zcb_access access)
 {
     if (!habit->cpu_was_last)
-        *habit = (zcb_habit){.cpu_was_last = true, .cpu_comes_after = habit->gpu_brackets};
+        *habit = (zcb_habit){.cpu_was_last = true,
+                             .cpu_comes_after = habit->gpu_brackets,
+                             .gpu_comes_after = habit->cpu_brackets};
+    habit->cpu_brackets++;
     if (access != ZCB_OVERWRITE)
         habit->cpu_reads = zcb_areas_hull(habit->cpu_reads, area);
 }
@@ -133,6 +136,16 @@ zcb_status zcb_transfer_after_host_write(zcb_buffer *buffer)
         zcb_pending_has(buffer, ZCB_WORK_WRITE))
         return ZCB_OK;
     return fetch(buffer, whole(buffer), ZCB_READ);
+}
+
+zcb_status zcb_transfer_after_host_read(zcb_buffer *buffer)
+{
+    /* A card's hand-over of shared memory moves nothing, so this costs no more now than later. */
+    if (buffer->device->info.kind != ZCB_DEVICE_DISCRETE || !is_handed_over(buffer) ||
+        buffer->habit.cpu_brackets != buffer->habit.gpu_comes_after || buffer->open.count ||
+        buffer->pending.count || has_flag(buffer, ZCB_CPU_AT_REST | ZCB_CONCURRENT_READS))
+        return ZCB_OK;
+    return give_to_gpu(buffer);
 }
 
 /* CPU code may have written any of the bytes since it last had them back. */
@@ -181,7 +194,7 @@ static bool may_go_ahead(const zcb_buffer *buffer, const zcb_queue *queue, bool 
 {
     const zcb_block *host = buffer->place.host;
     if (buffer->habit.gpu_brackets != buffer->habit.cpu_comes_after || buffer->open.count > 1 ||
-        queue->out_of_order || !host || buffer->failed)
+        buffer->need.flow == ZCB_GPU_ONLY || queue->out_of_order || !host || buffer->failed)
         return false;
     if (buffer->place.twin &&
         (!buffer->habit.cpu_reads.rows || host->region->method->traits & ZCB_TRAIT_COPIES_BLOCK))
