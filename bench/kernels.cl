@@ -1,5 +1,5 @@
-/* The benchmarks' kernels. Each takes an input, an output and two numbers, and gives the same result
- * on any one-dimensional grid. */
+/* The benchmarks' kernels. Each takes an input, an output and two numbers, and gives the same
+ * result on any one-dimensional grid. */
 
 #define GRAY_GROUP_LIMIT 256
 #define WINDOW_SIDE 21
@@ -94,7 +94,7 @@ KERNEL sum_windows(GLOBAL const uchar *image, GLOBAL uint *sums, uint windows, u
     }
 }
 
-/* The two factors lie one after the other. Each run of 256 threads makes a square of the product. */
+/* The two factors lie one after the other. Each 256 threads make a square of the product. */
 KERNEL multiply_matrices(GLOBAL const float *factors, GLOBAL float *product, uint side, uint cells)
 {
     for (uint cell = GLOBAL_X; cell < cells; cell += GLOBAL_SIZE_X) {

@@ -93,7 +93,7 @@ zcb_mapping zcb_examine_mapping(const void *data, size_t size)
             mapping.kind = next.kind;
         at = next.end;
     }
-    fclose(maps);
+    (void)fclose(maps);
     mapping.readable = at >= end;
     mapping.fault = at;
     return mapping;

@@ -19,6 +19,12 @@ server_listens() {
     [[ -n $(ss -Hltn "sport = $port") && -n $(ss -Hltn "sport = $((port + 1))") ]]
 }
 
+# PoCL 6.0's client writes to a request after sending it, by when the reply may have freed it. On one
+# core, with no preemption at wake-up, the reply cannot get there first.
+read -ra stat </proc/$$/stat
+chrt --batch --pid 0 $$
+taskset --pid --cpu-list "${stat[-14]}" $$ >/dev/null
+
 ip link set lo up
 # The death signal ends the server even if this script is killed outright.
 POCL_DEVICES=cpu setpriv --pdeathsig KILL "$prefix/bin/pocld" -a 127.0.0.1 -p "$port" \

@@ -9,26 +9,51 @@
 #define ZCB_CUDA_CALLS(X)                                                                          \
     X(cuCtxGetCurrent)                                                                             \
     X(cuCtxGetDevice)                                                                              \
-    X(cuCtxPopCurrent_v2) X(cuCtxPushCurrent_v2) X(cuDeviceGet) X(cuDeviceGetAttribute)            \
-        X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDevicePrimaryCtxRetain) X(cuDriverGetVersion)   \
-            X(cuEventCreate) X(cuEventDestroy_v2) X(cuEventQuery) X(cuEventRecord)                 \
-                X(cuEventSynchronize) X(cuGetErrorName) X(cuInit) X(cuLaunchKernel)                \
-                    X(cuMemAllocManaged) X(cuMemAlloc_v2) X(cuMemFreeHost) X(cuMemFree_v2)         \
-                        X(cuMemGetInfo_v2) X(cuMemHostAlloc) X(cuMemHostGetDevicePointer_v2)       \
-                            X(cuMemHostRegister_v2) X(cuMemHostUnregister) X(cuMemcpy2DAsync_v2)   \
-                                X(cuMemcpyDtoHAsync_v2) X(cuMemcpyHtoDAsync_v2)                    \
-                                    X(cuModuleGetFunction) X(cuModuleLoadData) X(cuModuleUnload)   \
-                                        X(cuPointerGetAttribute) X(cuStreamAttachMemAsync)         \
-                                            X(cuStreamCreate) X(cuStreamDestroy_v2)                \
-                                                X(cuStreamGetCtx) X(cuStreamIsCapturing)           \
-                                                    X(cuStreamQuery) X(cuStreamSynchronize)        \
-                                                        X(cuStreamWaitEvent)                       \
-                                                            X(cuThreadExchangeStreamCaptureMode)
+    X(cuCtxPopCurrent_v2)                                                                          \
+    X(cuCtxPushCurrent_v2)                                                                         \
+    X(cuDeviceGet)                                                                                 \
+    X(cuDeviceGetAttribute)                                                                        \
+    X(cuDeviceGetCount)                                                                            \
+    X(cuDeviceGetName)                                                                             \
+    X(cuDevicePrimaryCtxRetain)                                                                    \
+    X(cuDriverGetVersion)                                                                          \
+    X(cuEventCreate)                                                                               \
+    X(cuEventDestroy_v2)                                                                           \
+    X(cuEventQuery)                                                                                \
+    X(cuEventRecord)                                                                               \
+    X(cuEventSynchronize)                                                                          \
+    X(cuGetErrorName)                                                                              \
+    X(cuInit)                                                                                      \
+    X(cuLaunchKernel)                                                                              \
+    X(cuMemAllocManaged)                                                                           \
+    X(cuMemAlloc_v2)                                                                               \
+    X(cuMemFreeHost)                                                                               \
+    X(cuMemFree_v2)                                                                                \
+    X(cuMemGetInfo_v2)                                                                             \
+    X(cuMemHostAlloc)                                                                              \
+    X(cuMemHostGetDevicePointer_v2)                                                                \
+    X(cuMemHostRegister_v2)                                                                        \
+    X(cuMemHostUnregister)                                                                         \
+    X(cuMemcpy2DAsync_v2)                                                                          \
+    X(cuMemcpyDtoHAsync_v2)                                                                        \
+    X(cuMemcpyHtoDAsync_v2)                                                                        \
+    X(cuModuleGetFunction)                                                                         \
+    X(cuModuleLoadData)                                                                            \
+    X(cuModuleUnload)                                                                              \
+    X(cuPointerGetAttribute)                                                                       \
+    X(cuStreamAttachMemAsync)                                                                      \
+    X(cuStreamCreate)                                                                              \
+    X(cuStreamDestroy_v2)                                                                          \
+    X(cuStreamGetCtx)                                                                              \
+    X(cuStreamIsCapturing)                                                                         \
+    X(cuStreamQuery)                                                                               \
+    X(cuStreamSynchronize)                                                                         \
+    X(cuStreamWaitEvent)                                                                           \
+    X(cuThreadExchangeStreamCaptureMode)
 
 typedef struct zcb_cuda_calls {
-#define MEMBER(name)                                                                               \
-    __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses): a declarator                    \
-                             */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
+#define MEMBER(name) __typeof__(name) *name;
     ZCB_CUDA_CALLS(MEMBER)
 #undef MEMBER
     CUresult (*release_primary_context)(CUdevice device);
