@@ -88,7 +88,7 @@ TEST_EACH(many_scattered_changes_all_arrive)
 
 TEST_EACH(a_rectangle_takes_the_pitch_of_its_plane)
 {
-    zcb_buffer *image = FILLED(.planes = {{30, 8, 32}, {10, 8, 16}});
+    zcb_buffer *image = FILLED(.planes = {{30, 8, 32, 0}, {10, 8, 16, 0}});
     size_t second = zcb_buffer_plane(image, 1)->offset;
     ON_GPU(image, ZCB_WRITE, .offset = 34, .size = 5, .rows = 3);
     ON_GPU(image, ZCB_WRITE, .offset = second + 17, .size = 4, .rows = 6);
@@ -98,7 +98,7 @@ TEST_EACH(a_rectangle_takes_the_pitch_of_its_plane)
 
 TEST_EACH(allocation_rounds_the_pitch_up_for_both_sides)
 {
-    zcb_buffer *image = ALLOC(.planes = {{641, 480}}, .pitch_alignment = 64);
+    zcb_buffer *image = ALLOC(.planes = {{641, 480, 0, 0}}, .pitch_alignment = 64);
     const zcb_plane *plane = zcb_buffer_plane(image, 0);
     CHECK(plane->row_bytes == 641 && plane->rows == 480 && plane->offset == 0);
     assert_int_equal(plane->pitch, 704);
@@ -112,7 +112,8 @@ TEST_EACH(allocation_rounds_the_pitch_up_for_both_sides)
 
 TEST_EACH(planes_follow_one_another_by_default)
 {
-    zcb_buffer *image = FILLED(.planes = {{20, 10}, {10, 5}, {10, 5}, {3, 1}});
+    zcb_buffer *image =
+        FILLED(.planes = {{20, 10, 0, 0}, {10, 5, 0, 0}, {10, 5, 0, 0}, {3, 1, 0, 0}});
     const size_t offsets[] = {0, 200, 250, 300};
     for (size_t i = 0; i < ZCB_MAX_PLANES; i++) {
         const zcb_plane *plane = zcb_buffer_plane(image, i);
@@ -128,10 +129,10 @@ TEST_EACH(a_wrapped_tight_image_keeps_its_pitch_or_is_refused)
     uint8_t *pixels = pages((size_t)641 * 480);
     zcb_buffer *image = NULL;
     REFUSED(ZCB_ERR_INVALID, "pitch",
-            zcb_wrap(rig.device, pixels, CONFIGURED(.planes = {{641, 480}}, .pitch_alignment = 64),
-                     &image));
+            zcb_wrap(rig.device, pixels,
+                     CONFIGURED(.planes = {{641, 480, 0, 0}}, .pitch_alignment = 64), &image));
 
-    image = unless_refused(TRY_WRAP(pixels, .planes = {{641, 480}}), "an odd size");
+    image = unless_refused(TRY_WRAP(pixels, .planes = {{641, 480, 0, 0}}), "an odd size");
     assert_int_equal(zcb_buffer_plane(image, 0)->pitch, 641);
     ON_GPU(image, ZCB_WRITE, .offset = 640, .size = 1, .rows = 480);
     release_into(image, pixels);
@@ -143,7 +144,7 @@ TEST_EACH(padded_nv12_keeps_each_planes_offset_and_pitch)
     const size_t chroma = 2488320;
     uint8_t *frame = pages(size);
     zcb_buffer *image =
-        TRY_WRAP(frame, .size = size, .planes = {{1920, 1080, 2304}, {1920, 540, 2304, chroma}});
+        TRY_WRAP(frame, .size = size, .planes = {{1920, 1080, 2304, 0}, {1920, 540, 2304, chroma}});
     const zcb_plane *plane = zcb_buffer_plane(unless_refused(image, "gaps between rows"), 1);
     CHECK(plane->offset == chroma && plane->pitch == 2304 && plane->rows == 540);
 

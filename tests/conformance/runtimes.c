@@ -85,7 +85,7 @@ TEST_ONCE(odd_memory_is_shared_where_the_runtime_allows)
     }
     note("a region of an image");
     uint8_t *image = pages(page_size());
-    zcb_buffer *region = WRAP(image, .planes = {{40, 8, 128}}, .policy = ZCB_MUST_SHARE);
+    zcb_buffer *region = WRAP(image, .planes = {{40, 8, 128, 0}}, .policy = ZCB_MUST_SHARE);
     ON_GPU(region, ZCB_WRITE);
     release_into(region, image);
 }

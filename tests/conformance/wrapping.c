@@ -186,7 +186,7 @@ TEST_EACH(the_gaps_between_rows_may_belong_to_another_thread)
     uint8_t *image = pages(page_size());
     for (size_t at = REGION; at < (size_t)ROWS * PITCH; at += PITCH)
         image[at] = 0;
-    zcb_buffer *region = TRY_WRAP(image, .planes = {{REGION, ROWS, PITCH}});
+    zcb_buffer *region = TRY_WRAP(image, .planes = {{REGION, ROWS, PITCH, 0}});
     unless_refused(region, "gaps between rows");
 
     gap_owner owner = {.image = image};
@@ -209,9 +209,10 @@ TEST_EACH(two_regions_of_one_image_work_side_by_side)
     memcpy(wanted, image, sizeof wanted);
     zcb_buffer *regions[2];
     for (size_t i = 0; i < 2; i++)
-        regions[i] = unless_refused(TRY_WRAP(image + i * REGION, .planes = {{REGION, ROWS, PITCH}},
-                                             .flags = ZCB_ACCEPT_OFFSET),
-                                    "regions whose rows interleave");
+        regions[i] =
+            unless_refused(TRY_WRAP(image + i * REGION, .planes = {{REGION, ROWS, PITCH, 0}},
+                                    .flags = ZCB_ACCEPT_OFFSET),
+                           "regions whose rows interleave");
 
     for (size_t frame = 0; frame < FRAMES; frame++) {
         ON_GPU(regions[frame % 2], ZCB_WRITE);
