@@ -26,8 +26,13 @@ function(zcbuf_add_runtime_test)
     set(program "$<TARGET_FILE:${program}>")
   endif()
   foreach(runtime IN LISTS arg_RUNTIMES)
+    set(scripts "${PROJECT_SOURCE_DIR}/tests/runtimes")
+    set(retry "")
+    if(runtime STREQUAL "pocl-remote")
+      set(retry "${scripts}/retry.sh")
+    endif()
     add_test(NAME ${arg_NAME}.${runtime}
-      COMMAND "${PROJECT_SOURCE_DIR}/tests/runtimes/with-runtime.sh" --build "${PROJECT_BINARY_DIR}"
+      COMMAND ${retry} "${scripts}/with-runtime.sh" --build "${PROJECT_BINARY_DIR}"
               ${runtime} "${program}" ${arg_COMMAND})
     set_tests_properties(${arg_NAME}.${runtime} PROPERTIES
       LABELS ${runtime} SKIP_RETURN_CODE 77 TIMEOUT ${arg_TIMEOUT})

@@ -37,7 +37,8 @@ ZCB_API zcb_status zcb_cuda_end(struct CUstream_st *stream, zcb_use *uses, size_
  * event may be recorded again or destroyed at once. */
 ZCB_API zcb_status zcb_cuda_end_at(struct CUevent_st *event, zcb_use *uses, size_t count);
 
-/* zcb_release, for a buffer that work now on the stream uses without a bracket. */
+/* zcb_release, for a buffer that work now on the stream uses without a bracket. Wrapped memory must
+ * be read-only. */
 ZCB_API zcb_status zcb_cuda_release_after(struct CUstream_st *stream, zcb_buffer *buffer);
 
 #ifdef __cplusplus

@@ -40,7 +40,8 @@ ZCB_API zcb_status zcb_opencl_end(struct _cl_command_queue *queue, zcb_use *uses
  * keeps its reference. */
 ZCB_API zcb_status zcb_opencl_end_at(struct _cl_event *event, zcb_use *uses, size_t count);
 
-/* zcb_release, for a buffer that work now on the queue uses without a bracket. */
+/* zcb_release, for a buffer that work now on the queue uses without a bracket. Wrapped memory must
+ * be read-only. */
 ZCB_API zcb_status zcb_opencl_release_after(struct _cl_command_queue *queue, zcb_buffer *buffer);
 
 #ifdef __cplusplus

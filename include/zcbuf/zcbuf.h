@@ -208,7 +208,8 @@ enum {
     /* CPU code uses the bytes with no brackets. A GPU bracket takes them as freshly written, and
      * zcb_reclaim hands them back. Implies ZCB_FIXED_ADDRESS. */
     ZCB_CPU_AT_REST = 1 << 2,
-    /* Wrapped memory that neither side writes. Read-only pages with ZCB_TO_GPU imply it. */
+    /* Wrapped memory that no CPU or GPU bracket writes. Read-only pages with ZCB_TO_GPU imply it.
+     */
     ZCB_READ_ONLY = 1 << 3,
     /* Kernels cope with data that starts at an unaligned offset into the GPU handle. */
     ZCB_ACCEPT_OFFSET = 1 << 4,
@@ -250,14 +251,17 @@ ZCB_API zcb_status zcb_alloc(zcb_device *device, const zcb_desc *desc, zcb_buffe
 
 /* Makes a buffer of the caller's memory, at any alignment, keeping its contents. The memory must
  * stay mapped until zcb_release says so. Bytes between rows and planes are never touched. Buffers
- * of one device may have bytes in common only if both are read-only. */
+ * of one device may have bytes in common only if both are read-only; if a released buffer still has
+ * some, this waits for it. */
 ZCB_API zcb_status zcb_wrap(zcb_device *device, const void *data, const zcb_desc *desc,
                             zcb_buffer **buffer);
 
 /* Gives a buffer up; fails while an access is open. NULL is ignored. Allocated memory is reused
  * only once the GPU has finished. Wrapped memory ends up holding the latest bytes: without
  * on_release this call waits for that; with it, the callback runs in this call or in a later
- * zcb_alloc, zcb_wrap, zcb_release, zcb_collect, zcb_trim or zcb_close on the device. */
+ * zcb_alloc, zcb_wrap, zcb_release, zcb_collect, zcb_trim or zcb_close on the device.
+ * ZCB_ERR_DRIVER means that the buffer is gone, but failed work kept the latest bytes from its
+ * memory. */
 ZCB_API zcb_status zcb_release(zcb_buffer *buffer);
 
 ZCB_API size_t zcb_buffer_size(const zcb_buffer *buffer);
@@ -296,7 +300,8 @@ ZCB_API zcb_status zcb_reserve(zcb_device *device, const zcb_desc *desc, size_t 
 /* Gives idle memory back, oldest first, until at most keep_bytes are left. */
 ZCB_API zcb_status zcb_trim(zcb_device *device, size_t keep_bytes);
 
-/* Waits for the GPU to finish with released buffers, and runs their callbacks. */
+/* Waits for the GPU to finish with released buffers, and runs their callbacks. Gives
+ * ZCB_ERR_DRIVER, once, if failed work kept the latest bytes from the memory of one. */
 ZCB_API zcb_status zcb_collect(zcb_device *device, uint64_t timeout_ns);
 
 /* ---- Access -------------------------------------------------------------------------------- */
@@ -355,8 +360,8 @@ ZCB_API zcb_status zcb_reclaim(zcb_buffer *buffer, uint64_t timeout_ns);
 ZCB_API zcb_status zcb_outside_begin(zcb_use *use, uint64_t timeout_ns);
 
 /* Ends the loan. fence_fd is -1 if the party has finished, or else a descriptor that turns
- * readable when it has, such as a sync file or an eventfd; the caller keeps it. The next access
- * waits for it on the CPU, even a GPU bracket. */
+ * readable when it has, such as a sync file or an eventfd; the caller keeps it, but must not read
+ * it empty. The next access waits for it on the CPU, even a GPU bracket. */
 ZCB_API zcb_status zcb_outside_end(zcb_use *use, int fence_fd);
 
 /* Ends GPU accesses for which no work was submitted. The contents stay as they were. Each GPU

@@ -174,6 +174,9 @@ static zcb_status examine(zcb_buffer *buffer, unsigned char *data, zcb_mapping *
         return ZCB_FAIL(ZCB_ERR_INVALID, "a size of %zu at %p overflows the address space", size,
                         (void *)data);
     *mapping = zcb_examine_mapping(data, size);
+    if (mapping->error)
+        return ZCB_FAIL(ZCB_ERR_NO_MEMORY, "cannot read /proc/self/maps to check the range: %s",
+                        strerror(mapping->error));
     if (!mapping->readable)
         return ZCB_FAIL(ZCB_ERR_BAD_MEMORY,
                         "cannot wrap %zu bytes at %p: address 0x%" PRIxPTR

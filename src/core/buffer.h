@@ -20,6 +20,7 @@ typedef struct zcb_bracket {
     zcb_access access;
     zcb_area area;
     void *queue;
+    bool took_loan; /* it made a buffer at rest the GPU's */
     bool unflushed; /* its transfers wait for the flush at its end, unless they are needed sooner */
     uint64_t ordered_before; /* its queue waits for what holds it up from before this serial */
 } zcb_bracket;
@@ -78,6 +79,7 @@ struct zcb_buffer {
     uint64_t last_serial;
     ZCB_ARRAY(zcb_bracket) open;
     ZCB_ARRAY(zcb_pending) pending;
+    size_t waiters; /* threads that have dropped the lock to wait */
     zcb_changes changes;
     zcb_habit habit;
     bool lent; /* a ZCB_CPU_AT_REST buffer that the GPU has */

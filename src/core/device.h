@@ -45,6 +45,7 @@ struct zcb_device {
     zcb_queue own_queue; /* never waits for the caller's work; use a copy for each call */
     zcb_pool pool;
     zcb_totals totals;
+    _Atomic uint64_t fence_clock;
     pthread_mutex_t proof_lock;
 
     pthread_mutex_t lock; /* for the rest */
@@ -53,6 +54,8 @@ struct zcb_device {
     size_t live_buffers;
     size_t requested_bytes;
     size_t retiring_buffers;
+    size_t retiring_bytes;   /* of the pool's */
+    atomic_bool lost_writes; /* in a release that had returned already */
     zcb_link retiring;
     zcb_link spare_buffers;
     zcb_fence *spare_fences;

@@ -50,7 +50,10 @@ zcb_status zcb_fence_from_queue(zcb_queue *queue, zcb_fence **fence)
     const zcb_backend *backend = queue->device->backend;
     if (new_fence(queue->device, fence) == ZCB_OK) {
         (*fence)->queue_id = queue->id;
-        if (keep_if_made(backend->signal(queue, *fence), fence) == ZCB_OK)
+        (*fence)->queued_from = atomic_fetch_add(&queue->device->fence_clock, 1);
+        zcb_status status = backend->signal(queue, *fence);
+        (*fence)->queued_by = atomic_fetch_add(&queue->device->fence_clock, 1);
+        if (keep_if_made(status, fence) == ZCB_OK)
             return ZCB_OK;
     }
     return backend->finish(queue);
@@ -115,8 +118,8 @@ static zcb_status wait_for_fd(int fd, uint64_t deadline)
     } while (ready < 0 && errno == EINTR);
     if (ready == 0)
         return ZCB_TIMEOUT;
-    if (ready < 0 || !(watched.revents & (POLLIN | POLLHUP)))
-        return ZCB_FAIL(ZCB_ERR_DRIVER, "an outside party's fence descriptor reports an error");
+    if (ready < 0 || !(watched.revents & POLLIN))
+        return ZCB_FAIL(ZCB_ERR_DRIVER, "an outside party's fence descriptor hung up or failed");
     return ZCB_OK;
 }
 

@@ -9,6 +9,8 @@ struct zcb_fence {
     atomic_uint references;
     atomic_bool done;
     uint64_t queue_id;
+    uint64_t queued_from; /* it was queued between these two readings of the device's fence_clock */
+    uint64_t queued_by;
     int fd;       /* an outside party's fence, or -1 */
     void *event;  /* the back end's */
     void *helper; /* the back end's */

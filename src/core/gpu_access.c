@@ -32,6 +32,10 @@ static void cancel_all(zcb_use *uses, size_t count)
         pthread_mutex_lock(&use->buffer->lock);
         if (zcb_bracket_find(use, ZCB_PARTY_GPU, &bracket) == ZCB_OK) {
             zcb_bracket_flush(use->buffer, bracket);
+            /* So that the next bracket again takes the bytes as freshly written. */
+            if (bracket->took_loan && use->buffer->place.twin && use->buffer->open.count == 1 &&
+                use->buffer->habit.cpu_was_last)
+                use->buffer->lent = false;
             zcb_bracket_close(use, bracket);
         }
         pthread_mutex_unlock(&use->buffer->lock);
@@ -187,6 +191,9 @@ zcb_status zcb_gpu_cancel(zcb_use *uses, size_t count)
 
 zcb_status zcb_gpu_release_after(zcb_queue *queue, zcb_buffer *buffer)
 {
+    if (buffer->need.wrapped && !(buffer->need.flags & ZCB_READ_ONLY))
+        return ZCB_FAIL(ZCB_ERR_INVALID, "unbracketed writes could not be brought back to wrapped "
+                                         "memory; put the work in a bracket, and call zcb_release");
     zcb_fence *fence = NULL;
     pthread_mutex_lock(&buffer->lock);
     zcb_status status = zcb_pending_reserve(buffer);

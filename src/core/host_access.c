@@ -111,9 +111,8 @@ zcb_status zcb_reclaim(zcb_buffer *buffer, uint64_t timeout_ns)
     if (!(buffer->need.flags & ZCB_CPU_AT_REST))
         return ZCB_FAIL(ZCB_ERR_INVALID, "zcb_reclaim is for buffers made with ZCB_CPU_AT_REST; "
                                          "use zcb_cpu_begin on this one");
-    zcb_bracket all = {.party = ZCB_PARTY_CPU,
-                       .access = buffer->need.flags & ZCB_READ_ONLY ? ZCB_READ : ZCB_WRITE,
-                       .area = zcb_range(0, buffer->layout.size)};
+    zcb_bracket all = {
+        .party = ZCB_PARTY_CPU, .access = ZCB_WRITE, .area = zcb_range(0, buffer->layout.size)};
     pthread_mutex_lock(&buffer->lock);
     bool away = buffer->lent || zcb_pending_has(buffer, ZCB_WORK_READ);
     zcb_status status = away ? prepare(buffer, &all, timeout_ns) : ZCB_OK;

@@ -63,7 +63,11 @@ void zcb_pending_add(zcb_buffer *buffer, zcb_fence *fence, zcb_work work)
     zcb_fence_retain(fence);
     for (size_t i = fence->queue_id ? buffer->pending.count : 0; i-- > 0;) {
         const zcb_pending *earlier = &buffer->pending.items[i];
-        if (is_on(earlier, fence->queue_id) && earlier->work <= work)
+        /* Threads that share a queue may add their fences in another order than they queued them.
+         */
+        bool comes_first =
+            earlier->fence == fence || earlier->fence->queued_by < fence->queued_from;
+        if (is_on(earlier, fence->queue_id) && comes_first && earlier->work <= work)
             forget(buffer, i);
     }
     append(buffer, fence, work);
@@ -105,6 +109,9 @@ void zcb_pending_forget_before(zcb_buffer *buffer, uint64_t serial)
 
 static bool holds_up_gpu(const zcb_pending *pending, zcb_access access)
 {
+    /* An outside party that ended after the bracket opened was a reader beside it. */
+    if (pending->work == ZCB_WORK_OUTSIDE)
+        return false;
     return access != ZCB_READ || pending->work != ZCB_WORK_READ;
 }
 
@@ -153,9 +160,11 @@ bool zcb_pending_wait(zcb_buffer *buffer, zcb_work least, uint64_t deadline)
     for (zcb_fence *fence; status != ZCB_TIMEOUT && (fence = latest(buffer, least));) {
         uint64_t waited = 0;
         zcb_fence_retain(fence);
+        buffer->waiters++;
         pthread_mutex_unlock(&buffer->lock);
         status = zcb_fence_wait(fence, deadline, &waited);
         pthread_mutex_lock(&buffer->lock);
+        buffer->waiters--;
         buffer->wait_ns += waited;
         if (status != ZCB_OK && status != ZCB_TIMEOUT)
             zcb_mark_failed(buffer);

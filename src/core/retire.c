@@ -14,11 +14,22 @@ enum {
     MOST_BUSY_BUFFERS_POLLED = 8
 };
 
+/* A callback's own buffer counts as retiring, so the callback must not wait for that. */
+static _Thread_local unsigned callbacks_running;
+
+static size_t pool_bytes(const zcb_buffer *buffer)
+{
+    const zcb_placement *place = &buffer->place;
+    return (place->twin ? place->twin->size : 0) +
+           (place->host && !buffer->need.wrapped ? place->host->size : 0);
+}
+
 void zcb_discard(zcb_buffer *buffer)
 {
     zcb_device *device = buffer->device;
     void (*on_release)(void *) = buffer->on_release;
     void *context = buffer->context;
+    size_t bytes = pool_bytes(buffer);
 
     /* Pooled memory may be another buffer's as soon as it is given back, whereas the caller's may
      * be wrapped again only once the driver has let go. */
@@ -32,15 +43,23 @@ void zcb_discard(zcb_buffer *buffer)
 
     pthread_mutex_lock(&device->lock);
     bool closed = device->closed;
-    device->retiring_buffers -= buffer->retiring ? 1 : 0;
+    bool was_retiring = buffer->retiring;
+    device->retiring_bytes -= was_retiring ? bytes : 0;
+    device->retiring_buffers -= was_retiring && !on_release ? 1 : 0;
     buffer->retiring = false;
     zcb_list_append(&device->spare_buffers, &buffer->link);
     pthread_mutex_unlock(&device->lock);
 
     if (closed)
         zcb_pool_trim(device, 0);
-    if (on_release)
+    if (on_release) {
+        callbacks_running++;
         on_release(context);
+        callbacks_running--;
+        pthread_mutex_lock(&device->lock);
+        device->retiring_buffers--;
+        pthread_mutex_unlock(&device->lock);
+    }
     zcb_device_release(device);
 }
 
@@ -79,6 +98,17 @@ static zcb_status finish_or_leave(zcb_buffer *buffer, uint64_t deadline)
     return closed ? finish(buffer, ZCB_FOREVER) : ZCB_TIMEOUT;
 }
 
+/* For a buffer whose release has returned: a failure is kept for zcb_collect. False if it is busy.
+ */
+static bool collect_one(zcb_buffer *buffer, uint64_t deadline)
+{
+    zcb_device *device = buffer->device;
+    zcb_status status = finish_or_leave(buffer, deadline);
+    if (status != ZCB_OK && status != ZCB_TIMEOUT)
+        atomic_store(&device->lost_writes, true);
+    return status != ZCB_TIMEOUT;
+}
+
 /* Gives how many there are, counting those that other threads have in hand. */
 static size_t take_oldest(zcb_device *device, zcb_buffer **buffer)
 {
@@ -103,10 +133,10 @@ static size_t collect_ready(zcb_device *device, size_t most_busy)
         left = zcb_min(left, take_oldest(device, &buffer));
         if (!buffer)
             break;
-        if (finish_or_leave(buffer, ZCB_POLL) == ZCB_TIMEOUT)
-            busy++;
-        else
+        if (collect_one(buffer, ZCB_POLL))
             collected++;
+        else
+            busy++;
     }
     return collected;
 }
@@ -116,22 +146,23 @@ void zcb_collect_some(zcb_device *device)
     collect_ready(device, MOST_BUSY_BUFFERS_POLLED);
 }
 
-static size_t count_retiring(zcb_device *device)
+static size_t retiring_bytes(zcb_device *device)
 {
     pthread_mutex_lock(&device->lock);
-    size_t count = device->retiring_buffers;
+    size_t bytes = device->retiring_bytes;
     pthread_mutex_unlock(&device->lock);
-    return count;
+    return bytes;
 }
 
 bool zcb_collect_for_space(zcb_device *device, size_t size)
 {
-    size_t before = count_retiring(device);
-    if (!before || size > device->pool.max_bytes || size > device->largest_allocation)
+    size_t before = retiring_bytes(device);
+    if (!before || size > device->largest_allocation ||
+        !zcb_pool_would_fit(&device->pool, size, before))
         return false;
     /* Any of them will do, and the oldest may be held up for long. */
     uint64_t start = zcb_now();
-    while (!collect_ready(device, SIZE_MAX) && count_retiring(device) >= before)
+    while (!collect_ready(device, SIZE_MAX) && retiring_bytes(device) >= before)
         zcb_nap(start, ZCB_FOREVER);
     return true;
 }
@@ -145,7 +176,7 @@ void zcb_collect_this(zcb_buffer *buffer)
     if (in_other_hands)
         zcb_nap(zcb_now(), ZCB_FOREVER);
     else
-        finish(buffer, ZCB_FOREVER);
+        collect_one(buffer, ZCB_FOREVER);
     pthread_mutex_lock(&device->lock);
 }
 
@@ -157,11 +188,17 @@ zcb_status zcb_collect(zcb_device *device, uint64_t timeout_ns)
     collect_ready(device, SIZE_MAX);
     zcb_buffer *buffer;
     for (size_t left; (left = take_oldest(device, &buffer));) {
+        if (!buffer && callbacks_running)
+            break;
         if (!buffer)
             zcb_nap(start, deadline);
-        if (buffer ? finish_or_leave(buffer, deadline) == ZCB_TIMEOUT : zcb_now() >= deadline)
+        if (buffer ? !collect_one(buffer, deadline) : zcb_now() >= deadline)
             return ZCB_FAIL(ZCB_TIMEOUT, "%zu released buffers are still busy", left);
     }
+    if (atomic_exchange(&device->lost_writes, false))
+        return ZCB_FAIL(
+            ZCB_ERR_DRIVER,
+            "work on a released buffer failed, so its memory may lack the GPU's last writes");
     return ZCB_OK;
 }
 
@@ -169,12 +206,13 @@ static zcb_status withdraw(zcb_buffer *buffer)
 {
     zcb_device *device = buffer->device;
     pthread_mutex_lock(&buffer->lock);
-    size_t open = buffer->open.count;
+    size_t open = buffer->open.count + buffer->waiters;
     if (!open) {
         pthread_mutex_lock(&device->lock);
         atomic_store(&buffer->live, false);
         buffer->retiring = true;
         device->retiring_buffers++;
+        device->retiring_bytes += pool_bytes(buffer);
         device->live_buffers--;
         device->requested_bytes -= buffer->need.wrapped ? 0 : buffer->layout.size;
         pthread_mutex_unlock(&device->lock);

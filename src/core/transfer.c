@@ -1,5 +1,6 @@
 #include "core/transfer.h"
 
+#include "core/bracket.h"
 #include "core/error.h"
 #include "core/fence.h"
 #include "core/mirror.h"
@@ -48,7 +49,7 @@ static zcb_view host_view(const zcb_buffer *buffer, zcb_access access)
 {
     if (access != ZCB_READ || !has_flag(buffer, ZCB_READ_ONLY | ZCB_CONCURRENT_READS))
         return ZCB_VIEW_CPU_WRITE;
-    if (has_flag(buffer, ZCB_CPU_AT_REST) && !has_flag(buffer, ZCB_READ_ONLY) && !buffer->lent)
+    if (has_flag(buffer, ZCB_CPU_AT_REST) && !buffer->lent)
         return ZCB_VIEW_CPU_WRITE;
     for (size_t i = 0; i < buffer->open.count; i++) {
         const zcb_bracket *open = &buffer->open.items[i];
@@ -96,9 +97,8 @@ static zcb_status give_to_gpu(zcb_buffer *buffer)
 zcb_status zcb_transfer_start(zcb_buffer *buffer)
 {
     zcb_flow flow = buffer->need.flow;
-    bool refilled = flow == ZCB_TO_GPU && !has_flag(buffer, ZCB_READ_ONLY);
     buffer->habit = (zcb_habit){.cpu_was_last = true,
-                                .cpu_comes_after = flow == ZCB_TO_CPU || refilled ? 1 : 0,
+                                .cpu_comes_after = flow == ZCB_TO_CPU ? 1 : 0,
                                 .cpu_reads = flow == ZCB_TO_CPU ? whole(buffer) : (zcb_area){0}};
     if (buffer->place.twin && buffer->need.wrapped)
         return zcb_changes_mark(&buffer->changes, whole(buffer), ZCB_SIDE_CPU);
@@ -141,27 +141,28 @@ zcb_status zcb_transfer_after_host_write(zcb_buffer *buffer)
 zcb_status zcb_transfer_after_host_read(zcb_buffer *buffer)
 {
     /* A card's hand-over of shared memory moves nothing, so this costs no more now than later. */
-    if (buffer->device->info.kind != ZCB_DEVICE_DISCRETE || !is_handed_over(buffer) ||
-        buffer->habit.cpu_brackets != buffer->habit.gpu_comes_after || buffer->open.count ||
-        buffer->pending.count || has_flag(buffer, ZCB_CPU_AT_REST | ZCB_CONCURRENT_READS))
+    if (buffer->device->info.kind != ZCB_DEVICE_DISCRETE || buffer->need.flow != ZCB_TO_CPU ||
+        !is_handed_over(buffer) || buffer->habit.cpu_brackets != buffer->habit.gpu_comes_after ||
+        buffer->open.count || buffer->pending.count ||
+        has_flag(buffer, ZCB_CPU_AT_REST | ZCB_CONCURRENT_READS))
         return ZCB_OK;
     return give_to_gpu(buffer);
 }
 
 /* CPU code may have written any of the bytes since it last had them back. */
-static zcb_status lend(zcb_buffer *buffer)
+static zcb_status lend(zcb_buffer *buffer, zcb_bracket *bracket)
 {
     if (!has_flag(buffer, ZCB_CPU_AT_REST) || buffer->lent)
         return ZCB_OK;
-    if (buffer->place.twin && !has_flag(buffer, ZCB_READ_ONLY))
+    if (buffer->place.twin)
         ZCB_TRY(zcb_changes_mark(&buffer->changes, whole(buffer), ZCB_SIDE_CPU));
-    buffer->lent = true;
+    buffer->lent = bracket->took_loan = true;
     return zcb_transfer_after_host_write(buffer);
 }
 
 zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, zcb_bracket *bracket)
 {
-    ZCB_TRY(lend(buffer));
+    ZCB_TRY(lend(buffer, bracket));
     bool moved = false;
     zcb_status status = ZCB_OK;
     if (is_handed_over(buffer)) {
@@ -217,7 +218,8 @@ bool zcb_transfer_ahead(zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket 
 
 zcb_status zcb_transfer_back(zcb_buffer *buffer)
 {
-    if (!buffer->need.wrapped || has_flag(buffer, ZCB_READ_ONLY) || buffer->failed)
+    if (!buffer->need.wrapped || has_flag(buffer, ZCB_READ_ONLY))
         return ZCB_OK;
+    ZCB_TRY(zcb_check_not_failed(buffer));
     return fetch(buffer, whole(buffer), ZCB_READ);
 }

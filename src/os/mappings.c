@@ -74,6 +74,8 @@ zcb_mapping zcb_examine_mapping(const void *data, size_t size)
 #endif
     uintptr_t end = at + size;
     FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps && (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
+        return (zcb_mapping){.error = errno};
     if (!maps)
         return examine_blindly(at, end);
 

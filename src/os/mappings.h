@@ -19,6 +19,7 @@ typedef struct zcb_mapping {
     bool writable;        /* all of it */
     bool readable;        /* all of it; if not, `fault` is the first address that is not */
     uintptr_t fault;
+    int error; /* an errno, if nothing could be found out for now */
 } zcb_mapping;
 
 zcb_mapping zcb_examine_mapping(const void *data, size_t size);

@@ -55,6 +55,23 @@ TEST_EACH_ON("opencl", a_failed_event_spoils_only_its_own_buffer)
     ON_CPU(buffer, ZCB_READ);
 }
 
+TEST_EACH_ON("opencl", failed_work_is_reported_when_wrapped_memory_is_released)
+{
+    zcb_buffer *buffer = WRAP(pages(page_size()), .size = page_size());
+    DRIVER_OK(clSetUserEventStatus, end_at_user_event(buffer), CL_OUT_OF_RESOURCES);
+    disown(buffer);
+    REFUSED(ZCB_ERR_DRIVER, "last writes", zcb_release(buffer));
+
+    static atomic_int releases;
+    buffer = WRAP(pages(page_size()), .size = page_size(), .on_release = count_release,
+                  .context = &releases);
+    cl_event event = end_at_user_event(buffer);
+    release(buffer);
+    DRIVER_OK(clSetUserEventStatus, event, CL_OUT_OF_RESOURCES);
+    REFUSED(ZCB_ERR_DRIVER, "last writes", zcb_collect(rig.device, ZCB_FOREVER));
+    OK(zcb_collect(rig.device, ZCB_FOREVER));
+}
+
 static void close_queue(void *queue)
 {
     witness_close(queue);

@@ -20,7 +20,7 @@ server_listens() {
 }
 
 # PoCL 6.0's client writes to a request after sending it, by when the reply may have freed it. On one
-# core, with no preemption at wake-up, the reply cannot get there first.
+# core, with no preemption at wake-up, the reply seldom gets there first.
 read -ra stat </proc/$$/stat
 chrt --batch --pid 0 $$
 taskset --pid --cpu-list "${stat[-14]}" $$ >/dev/null

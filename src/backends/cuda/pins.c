@@ -1,5 +1,5 @@
 /* Registering host memory. A range can be registered only once in a process, so buffers over the
- * same memory share a registration, and one that the caller made is used but never undone. */
+ * very same range share a registration, and one that the caller made is used but never undone. */
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -42,7 +42,8 @@ static bool is_pinned_whole(const zcb_memory *memory)
 static zcb_status join(pin *ours, const zcb_cuda *cuda, zcb_memory *memory)
 {
     uintptr_t begin = (uintptr_t)memory->cpu;
-    if (begin < ours->interval.begin || begin + memory->size > ours->interval.end ||
+    /* A part would keep the whole pinned after its owner has unmapped the rest. */
+    if (begin != ours->interval.begin || begin + memory->size != ours->interval.end ||
         ours->context != cuda->context || (ours->read_only && !memory->read_only))
         return ZCB_FAIL_DRIVER(ZCB_ERR_DRIVER, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED,
                                "the range overlaps one that is registered for another buffer");
