@@ -14,6 +14,9 @@ target_include_directories(zcbuf PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(zcbuf PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(zcbuf PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/zcbuf.map)
 
+# A frame's brackets run with cold caches, where a jump through the PLT is one more miss.
+target_compile_options(zcbuf_objects PRIVATE -fno-plt)
+
 foreach(api cuda opencl)
   string(TOUPPER ${api} API)
   if(ZCBUF_${API}_INCLUDE)

@@ -16,6 +16,7 @@ typedef struct zcb_queue {
     zcb_device *device;
     void *native;
     uint64_t id; /* work on one id runs in order; 0 if that cannot be relied on */
+    uint64_t (*find_id)(void *native); /* if set, gives the id once it is needed */
     bool out_of_order;
     void *last_command; /* the back end's; `signal` and `finish` consume it */
 } zcb_queue;

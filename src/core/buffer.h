@@ -96,6 +96,13 @@ zcb_status zcb_check_buffer(const zcb_buffer *buffer);
 /* The same, and that it is of this API. */
 zcb_status zcb_check_buffer_api(const zcb_buffer *buffer, const zcb_backend *backend);
 
+/* After the CPU has filled a frame its caches are cold. This lets a bracket's misses overlap. */
+static inline void zcb_prefetch_buffer(const zcb_buffer *buffer)
+{
+    for (size_t at = 0; buffer && at < sizeof *buffer; at += 64)
+        __builtin_prefetch((const char *)buffer + at);
+}
+
 /* The block that kernels use. */
 static inline const zcb_block *zcb_gpu_block(const zcb_buffer *buffer)
 {

@@ -51,18 +51,16 @@ static bool cpu_only_fills(const zcb_need *need)
     return need->cpu_use == ZCB_CPU_FILLS && need->flow == ZCB_TO_GPU;
 }
 
-/* Byte-wide accesses fill the link less well than DMA does, stores least of all, and from some size
- * on that outweighs the overlap with the kernel. Hand-overs bring that size down. Measured on an
- * H100 over PCIe 5; the bounds stand as 3 to 1 so that a colour frame and its gray change together.
- */
-static bool dma_beats_narrow_access(const zcb_need *need, bool sharing_needs_hand_overs)
+/* Byte-wide accesses fill the link less well than DMA does, and from some size on that outweighs
+ * the overlap with the kernel. Measured on an H100 over PCIe 5. The bounds stand as 3 to 1, so that
+ * a colour frame and its gray change together. */
+static bool dma_beats_narrow_access(const zcb_need *need)
 {
     size_t bound = (need->flow == ZCB_TO_GPU ? 9 : 3) * ZCB_MIB;
-    return need->gpu_use == ZCB_USE_ONCE && need->gpu_width == ZCB_NARROW &&
-           need->size >= (sharing_needs_hand_overs ? bound / 2 : bound);
+    return need->gpu_use == ZCB_USE_ONCE && need->gpu_width == ZCB_NARROW && need->size >= bound;
 }
 
-static judgement judge_mirror(const zcb_need *need, zcb_device_kind kind, const zcb_method *first)
+static judgement judge_mirror(const zcb_need *need, zcb_device_kind kind)
 {
     if (need->policy == ZCB_MUST_SHARE)
         return (judgement){RANK_RULED_OUT, "it copies, and the policy is must-share"};
@@ -76,7 +74,7 @@ static judgement judge_mirror(const zcb_need *need, zcb_device_kind kind, const 
     if (kind == ZCB_DEVICE_DISCRETE && gpu_may_return(need))
         return (judgement){RANK_BEST, "the GPU returns to the bytes, so one copy beats crossing "
                                       "the link each time"};
-    if (kind == ZCB_DEVICE_DISCRETE && dma_beats_narrow_access(need, first->to_cpu != NULL))
+    if (kind == ZCB_DEVICE_DISCRETE && dma_beats_narrow_access(need))
         return (judgement){RANK_BEST,
                            "at this size a copy crosses the link faster than narrow accesses do"};
     return (judgement){RANK_COPY, "no method that shares is both usable and faster"};
@@ -105,12 +103,10 @@ static judgement judge_sharing(const zcb_need *need, zcb_device_kind kind, unsig
     return (judgement){RANK_SHARE, "each byte crosses the link once, while the kernel runs"};
 }
 
-static judgement judge(const zcb_need *need, zcb_device_kind kind, const zcb_method *methods,
-                       size_t index)
+static judgement judge(const zcb_need *need, zcb_device_kind kind, const zcb_method *method)
 {
-    const zcb_method *method = &methods[index];
     if (method->traits & ZCB_TRAIT_MIRROR)
-        return judge_mirror(need, kind, &methods[0]);
+        return judge_mirror(need, kind);
     const char *obstacle = obstacle_to_sharing(need, method);
     if (obstacle)
         return (judgement){RANK_RULED_OUT, obstacle};
@@ -126,7 +122,7 @@ void zcb_choose(const zcb_need *need, zcb_device_kind kind, const zcb_method *me
     for (size_t i = 0; i < method_count; i++) {
         if (need->named && need->named != &methods[i])
             continue;
-        judgement judged = judge(need, kind, methods, i);
+        judgement judged = judge(need, kind, &methods[i]);
         ranking->copy_is_a_fallback |= judged.rank == RANK_COPY;
         if (judged.rank != RANK_RULED_OUT) {
             ranking->usable++;

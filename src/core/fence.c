@@ -11,7 +11,8 @@
 #include "core/error.h"
 #include "os/clock.h"
 
-/* A wait with a time limit has to poll. In the fast mode it does so without naps for this long. */
+/* In the fast mode a wait polls for this long, which notices the end sooner than a driver's wait.
+ */
 enum {
     SPIN_NS = 1000000
 };
@@ -45,11 +46,19 @@ static zcb_status keep_if_made(zcb_status status, zcb_fence **fence)
     return status;
 }
 
+uint64_t zcb_queue_id(zcb_queue *queue)
+{
+    if (queue->find_id)
+        queue->id = queue->find_id(queue->native);
+    queue->find_id = NULL;
+    return queue->id;
+}
+
 zcb_status zcb_fence_from_queue(zcb_queue *queue, zcb_fence **fence)
 {
     const zcb_backend *backend = queue->device->backend;
     if (new_fence(queue->device, fence) == ZCB_OK) {
-        (*fence)->queue_id = queue->id;
+        (*fence)->queue_id = zcb_queue_id(queue);
         (*fence)->queued_from = atomic_fetch_add(&queue->device->fence_clock, 1);
         zcb_status status = backend->signal(queue, *fence);
         (*fence)->queued_by = atomic_fetch_add(&queue->device->fence_clock, 1);
@@ -134,15 +143,17 @@ static zcb_status wait_until(zcb_fence *fence, uint64_t start, uint64_t deadline
         return wait_for_fd(fence->fd, deadline);
     const zcb_device *device = fence->device;
     bool sleeps = device->wait == ZCB_WAIT_SLEEP;
-    if (deadline == ZCB_FOREVER && (!sleeps || device->driver_sleeps))
-        return device->backend->wait(fence, true);
+    bool driver_may_wait = deadline == ZCB_FOREVER && (!sleeps || device->driver_sleeps);
+    /* Spinning would take a core, or power, from a device that shares them with the CPU. */
+    bool spins = !sleeps && device->info.kind == ZCB_DEVICE_DISCRETE;
 
-    /* Spinning would take a core from kernels that run on the CPU. */
-    uint64_t naps_from = sleeps || device->info.kind == ZCB_DEVICE_CPU ? start : start + SPIN_NS;
     zcb_status status = ZCB_TIMEOUT;
     for (uint64_t now = start; status == ZCB_TIMEOUT && now < deadline; now = zcb_now()) {
-        if (now >= naps_from)
+        if (!spins || now - start >= SPIN_NS) {
+            if (driver_may_wait)
+                return device->backend->wait(fence, true);
             zcb_nap(start, deadline);
+        }
         status = poll_once(fence);
     }
     return status;

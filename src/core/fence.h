@@ -17,6 +17,8 @@ struct zcb_fence {
     zcb_fence *next_spare;
 };
 
+uint64_t zcb_queue_id(zcb_queue *queue);
+
 /* For the work now on the queue. If no fence can be made it waits for that work instead, and gives
  * NULL; so it fails only if the work has failed. */
 zcb_status zcb_fence_from_queue(zcb_queue *queue, zcb_fence **fence);

@@ -12,6 +12,8 @@ zcb_status zcb_gpu_device(const zcb_backend *backend, const zcb_use *uses, size_
     if (!uses || !count)
         return ZCB_FAIL(ZCB_ERR_INVALID, "a GPU bracket needs uses, but %s",
                         uses ? "their count is zero" : "they are NULL");
+    for (size_t i = 0; i < count; i++)
+        zcb_prefetch_buffer(uses[i].buffer);
     for (size_t i = 0; i < count; i++) {
         const zcb_buffer *buffer = uses[i].buffer;
         ZCB_TRY(backend ? zcb_check_buffer_api(buffer, backend) : zcb_check_buffer(buffer));

@@ -70,6 +70,7 @@ static zcb_status end_locked(zcb_use *use, zcb_party party, int fence_fd)
 
 static zcb_status end(zcb_use *use, zcb_party party, int fence_fd)
 {
+    zcb_prefetch_buffer(use->buffer);
     ZCB_TRY(zcb_check_buffer(use->buffer));
     pthread_mutex_lock(&use->buffer->lock);
     zcb_status status = end_locked(use, party, fence_fd);

@@ -119,7 +119,7 @@ zcb_status zcb_pending_order(zcb_buffer *buffer, zcb_queue *queue, zcb_access ac
 {
     for (size_t i = buffer->pending.count; i-- > 0;) {
         const zcb_pending *pending = &buffer->pending.items[i];
-        if (holds_up_gpu(pending, access) && !is_on(pending, queue->id) &&
+        if (holds_up_gpu(pending, access) && !is_on(pending, zcb_queue_id(queue)) &&
             !forget_if_finished(buffer, i))
             ZCB_TRY(queue->device->backend->order(queue, pending->fence));
     }
@@ -141,14 +141,13 @@ bool zcb_pending_has(const zcb_buffer *buffer, zcb_work least)
     return latest(buffer, least) != NULL;
 }
 
-bool zcb_pending_precedes(const zcb_buffer *buffer, const zcb_queue *queue,
-                          const zcb_bracket *bracket)
+bool zcb_pending_precedes(const zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket *bracket)
 {
     for (size_t i = 0; i < buffer->pending.count; i++) {
         const zcb_pending *pending = &buffer->pending.items[i];
         bool ordered_at_begin =
             pending->serial < bracket->ordered_before && holds_up_gpu(pending, bracket->access);
-        if (!ordered_at_begin && !is_on(pending, queue->id))
+        if (!ordered_at_begin && !is_on(pending, zcb_queue_id(queue)))
             return false;
     }
     return true;

@@ -31,8 +31,7 @@ bool zcb_pending_wait(zcb_buffer *buffer, zcb_work least, uint64_t deadline);
 bool zcb_pending_has(const zcb_buffer *buffer, zcb_work least);
 
 /* Whether all of the work is known to come before what is next put on an open bracket's queue. */
-bool zcb_pending_precedes(const zcb_buffer *buffer, const zcb_queue *queue,
-                          const zcb_bracket *bracket);
+bool zcb_pending_precedes(const zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket *bracket);
 
 /* Queued work has failed, as the thread's last error says, so the bytes are unknown. */
 void zcb_mark_failed(zcb_buffer *buffer);

@@ -28,8 +28,10 @@ static zcb_status queue_for(CUstream stream, const zcb_use *uses, size_t count, 
 
 zcb_status zcb_cuda_begin(CUstream stream, zcb_use *uses, size_t count)
 {
+    zcb_device *device;
     zcb_queue queue;
-    ZCB_TRY(queue_for(stream, uses, count, &queue));
+    ZCB_TRY(zcb_gpu_device(&zcb_cuda_backend, uses, count, &device));
+    ZCB_TRY(zcb_cuda_borrow_stream_quickly(device, stream, &queue));
     return zcb_gpu_prepare(&queue, uses, count);
 }
 

@@ -11,7 +11,7 @@ typedef struct zcb_cuda {
     CUdevice id;
     bool holds_primary_context;
     bool pins_read_only;
-    _Atomic uint64_t checked_stream; /* the id of the last one found to be in the context */
+    _Atomic(CUstream) checked_stream; /* the last one found to be in the context */
     /* Loaded on first use, under the proof's lock. */
     CUmodule module;
     CUfunction probe;
@@ -60,6 +60,9 @@ void zcb_cuda_unpin(zcb_device *device, zcb_memory *memory);
 
 /* stream.c */
 zcb_status zcb_cuda_borrow_stream(zcb_device *device, CUstream stream, zcb_queue *queue);
+/* For a bracket's begin, where each call delays the launch. It trusts a handle that it has seen,
+ * and leaves one that was since reused in another context for the bracket's end to refuse. */
+zcb_status zcb_cuda_borrow_stream_quickly(zcb_device *device, CUstream stream, zcb_queue *queue);
 zcb_status zcb_cuda_create_queue(zcb_device *device, zcb_queue *queue);
 void zcb_cuda_destroy_queue(zcb_queue *queue);
 zcb_status zcb_cuda_flush(zcb_queue *queue);

@@ -6,6 +6,13 @@
 #include "core/fence.h"
 #include "util/numbers.h"
 
+/* A handle is no identity: it can be reused, and the per-thread one names many streams. */
+static uint64_t find_id(void *stream)
+{
+    unsigned long long id;
+    return zcb_cu.stream_id && zcb_cu.stream_id(stream, &id) == CUDA_SUCCESS ? id + 1 : 0;
+}
+
 static zcb_status examine_stream(zcb_device *device, CUstream stream, zcb_queue *queue)
 {
     CUstreamCaptureStatus capture;
@@ -22,35 +29,31 @@ static zcb_status examine_stream(zcb_device *device, CUstream stream, zcb_queue 
                         "the stream belongs to another context than the buffer's device (%s)",
                         device->info.id);
 
-    /* A handle is no identity: it can be reused, and the per-thread one names many streams. */
-    unsigned long long id;
-    bool has_id = zcb_cu.stream_id && zcb_cu.stream_id(stream, &id) == CUDA_SUCCESS;
     *queue = (zcb_queue){
-        .device = device, .native = stream ? stream : CU_STREAM_LEGACY, .id = has_id ? id + 1 : 0};
-    atomic_store_explicit(&zcb_cuda_of(device)->checked_stream, queue->id, memory_order_relaxed);
+        .device = device, .native = stream ? stream : CU_STREAM_LEGACY, .id = find_id(stream)};
     return ZCB_OK;
-}
-
-/* After the CPU has filled a frame its caches are cold, and each call before the launch counts. */
-static bool is_checked_stream(zcb_device *device, CUstream stream, zcb_queue *queue)
-{
-    CUstreamCaptureStatus capture;
-    unsigned long long id;
-    /* The special handles mean something only in the device's context. */
-    if ((uintptr_t)stream <= (uintptr_t)CU_STREAM_PER_THREAD || !zcb_cu.stream_id ||
-        zcb_cu.cuStreamIsCapturing(stream, &capture) != CUDA_SUCCESS ||
-        capture != CU_STREAM_CAPTURE_STATUS_NONE || zcb_cu.stream_id(stream, &id) != CUDA_SUCCESS)
-        return false;
-    *queue = (zcb_queue){.device = device, .native = stream, .id = id + 1};
-    return queue->id ==
-           atomic_load_explicit(&zcb_cuda_of(device)->checked_stream, memory_order_relaxed);
 }
 
 zcb_status zcb_cuda_borrow_stream(zcb_device *device, CUstream stream, zcb_queue *queue)
 {
-    if (is_checked_stream(device, stream, queue))
-        return ZCB_OK;
     ZCB_CUDA_RETURN_IN_CONTEXT(device, examine_stream(device, stream, queue));
+}
+
+zcb_status zcb_cuda_borrow_stream_quickly(zcb_device *device, CUstream stream, zcb_queue *queue)
+{
+    zcb_cuda *cuda = zcb_cuda_of(device);
+    CUstreamCaptureStatus capture;
+    /* The special handles mean something only in the device's context. */
+    if ((uintptr_t)stream > (uintptr_t)CU_STREAM_PER_THREAD &&
+        stream == atomic_load(&cuda->checked_stream) &&
+        zcb_cu.cuStreamIsCapturing(stream, &capture) == CUDA_SUCCESS &&
+        capture == CU_STREAM_CAPTURE_STATUS_NONE) {
+        *queue = (zcb_queue){.device = device, .native = stream, .find_id = find_id};
+        return ZCB_OK;
+    }
+    ZCB_TRY(zcb_cuda_borrow_stream(device, stream, queue));
+    atomic_store(&cuda->checked_stream, stream);
+    return ZCB_OK;
 }
 
 static zcb_status create_stream(void **native)
