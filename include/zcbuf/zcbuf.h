@@ -212,6 +212,13 @@ enum {
     ZCB_READ_ONLY = 1 << 3,
     /* Kernels cope with data that starts at an unaligned offset into the GPU handle. */
     ZCB_ACCEPT_OFFSET = 1 << 4,
+    /* OpenCL kernels may be given a pointer in use->address, with no cl_mem; zcb_opencl_set_arg
+     * passes either. */
+    ZCB_ACCEPT_POINTER = 1 << 5,
+    /* Times the first frames under each candidate method, and keeps the fastest. The CPU address
+     * and the contents stay, but the GPU handle may change from one bracket to the next. Implies
+     * ZCB_FIXED_ADDRESS. */
+    ZCB_LEARN = 1 << 6,
 };
 
 #define ZCB_MAX_PLANES 4

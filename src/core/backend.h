@@ -52,6 +52,8 @@ enum {
     ZCB_TRAIT_NO_CPU_VIEW = 1 << 10,
     ZCB_TRAIT_COPIES_BLOCK = 1 << 11, /* a copy to or from it waits for the queue */
     ZCB_TRAIT_MIRROR = 1 << 12,
+    ZCB_TRAIT_POINTER_ONLY = 1 << 13,    /* kernels get an address, in an API that has handles */
+    ZCB_TRAIT_UPKEEP_AT_FLUSH = 1 << 14, /* the driver cleans caches round each flushed batch */
 };
 
 /* One way to get memory. A device has its own copy of each row, adjusted to the hardware. */

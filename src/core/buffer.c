@@ -15,7 +15,7 @@
 
 enum {
     KNOWN_FLAGS = ZCB_FIXED_ADDRESS | ZCB_CONCURRENT_READS | ZCB_CPU_AT_REST | ZCB_READ_ONLY |
-                  ZCB_ACCEPT_OFFSET
+                  ZCB_ACCEPT_OFFSET | ZCB_ACCEPT_POINTER | ZCB_LEARN
 };
 
 static zcb_status check_fields(const zcb_desc *desc, bool wrapped)

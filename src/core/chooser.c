@@ -33,6 +33,8 @@ static const char *obstacle_to_sharing(const zcb_need *need, const zcb_method *m
         return "its CPU address may move, and a fixed one is required";
     if (need->flags & ZCB_CONCURRENT_READS && method->traits & ZCB_TRAIT_ONE_SIDE)
         return "the CPU cannot read it while the GPU does";
+    if (method->traits & ZCB_TRAIT_POINTER_ONLY && !(need->flags & ZCB_ACCEPT_POINTER))
+        return "it gives kernels a pointer, which takes ZCB_ACCEPT_POINTER";
     if (need->misaligned && !(need->flags & ZCB_ACCEPT_OFFSET))
         return "the address is less aligned than kernels need (align it, or pass "
                "ZCB_ACCEPT_OFFSET)";
