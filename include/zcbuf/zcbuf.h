@@ -48,6 +48,7 @@ typedef enum zcb_status {
     ZCB_ERR_WRONG_DEVICE = 9, /* the buffer, queue or event belongs to another device */
     ZCB_ERR_DRIVER = 10,      /* a driver call or queued work failed */
     ZCB_ERR_FORKED = 11,      /* drivers that a parent process loaded do not work in its child */
+    ZCB_ERR_STORAGE = 12,     /* the profile could not be written */
 } zcb_status;
 
 /* What went wrong in this thread's last failed call. Valid until the thread calls zcbuf again. */
@@ -77,12 +78,24 @@ typedef enum zcb_wait_mode {
     ZCB_WAIT_SLEEP = 1, /* give the core away, and wake a little later */
 } zcb_wait_mode;
 
+/* What a device takes from the stored profile; see zcbuf/tune.h. */
+typedef enum zcb_profile_use {
+    ZCB_PROFILE_ALL = 0,
+    ZCB_PROFILE_TIMINGS = 1, /* every verdict comes from a fresh experiment */
+    ZCB_PROFILE_NONE = 2,    /* nothing is read; zcb_tune still stores */
+} zcb_profile_use;
+
 typedef struct zcb_options {
     size_t struct_size;
     zcb_policy policy;
     zcb_wait_mode wait;
     size_t max_idle_bytes; /* unused memory that the pool keeps; by default 1/16 of the RAM */
     size_t max_bytes;      /* all that the pool may hold, used or not; by default no cap */
+    /* Where profiles are kept, as an Android app must say. By default $XDG_CACHE_HOME/zcbuf, or
+     * else ~/.cache/zcbuf. */
+    const char *cache_folder;
+    zcb_profile_use profile;
+    uint32_t reserved;
 } zcb_options;
 
 #define ZCB_OPTIONS(...) (&(zcb_options){.struct_size = sizeof(zcb_options), __VA_ARGS__})
@@ -164,6 +177,8 @@ typedef struct zcb_method_info {
     bool reads_at_once; /* meets ZCB_CONCURRENT_READS */
     bool needs_upkeep;  /* shared, but each hand-over cleans or drops CPU caches */
     char reason[256];
+    bool pointer_only; /* kernels get no handle, so it takes ZCB_ACCEPT_POINTER */
+    bool stored;       /* the verdict is the profile's, not that of an experiment in this process */
 } zcb_method_info;
 
 /* A method's verdict on memory that zcbuf allocates. The first call runs the experiment, and waits

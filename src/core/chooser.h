@@ -14,7 +14,8 @@ typedef struct zcb_need {
     zcb_cpu_use cpu_use;
     uint32_t flags;
     zcb_policy policy;
-    const zcb_method *named; /* the only one to consider, or NULL */
+    const zcb_method *named;    /* the only one to consider, or NULL */
+    const zcb_timings *timings; /* NULL leaves it to the rules */
     bool wrapped;
     bool misaligned; /* for the device's kernels */
 } zcb_need;

@@ -6,11 +6,8 @@
 #include "core/backend.h"
 #include "core/pool.h"
 #include "core/settings.h"
+#include "core/timings.h"
 #include "util/intervals.h"
-
-enum {
-    ZCB_MAX_METHODS = 12
-};
 
 typedef struct zcb_totals {
     _Atomic uint64_t bytes_to_gpu;
@@ -46,6 +43,8 @@ struct zcb_device {
     zcb_pool pool;
     zcb_totals totals;
     pthread_mutex_t proof_lock;
+    struct zcb_profile *profile;    /* under proof_lock */
+    _Atomic(zcb_timings *) timings; /* NULL unless the device was tuned */
 
     pthread_mutex_t lock; /* for the rest */
     size_t references;    /* the caller's, and one for each live or retiring buffer */

@@ -83,6 +83,7 @@ const char *zcb_status_name(zcb_status status)
         NAME(ZCB_ERR_WRONG_DEVICE),
         NAME(ZCB_ERR_DRIVER),
         NAME(ZCB_ERR_FORKED),
+        NAME(ZCB_ERR_STORAGE),
     };
 #undef NAME
     return (size_t)status < ZCB_COUNT(names) ? names[status] : "an unknown status";

@@ -40,9 +40,14 @@ static void interpret(const zcb_method *method, zcb_outcome outcome, zcb_proof *
 {
     switch (outcome) {
     case ZCB_SAW_ALL:
+        proof->needs_upkeep = method->traits & ZCB_TRAIT_UPKEEP_AT_FLUSH;
         if (method->traits & ZCB_TRAIT_MIGRATES)
             conclude(proof, ZCB_MIGRATED,
                      "both sides see each other's writes, but the pages move between them");
+        else if (proof->needs_upkeep)
+            conclude(proof, ZCB_SHARED,
+                     "writes were seen with no call in between but the flush, at which the driver "
+                     "cleans the caches");
         else
             conclude(proof, ZCB_SHARED,
                      proof->of.read_only
@@ -149,6 +154,7 @@ zcb_status zcb_prove(zcb_device *device, const char *method, zcb_method_info *in
         .fixed_address = !(found->traits & ZCB_TRAIT_MOVES),
         .reads_at_once = !(found->traits & (ZCB_TRAIT_MOVES | ZCB_TRAIT_ONE_SIDE)),
         .needs_upkeep = proof->needs_upkeep,
+        .pointer_only = found->traits & ZCB_TRAIT_POINTER_ONLY,
     };
     snprintf(ours.reason, sizeof ours.reason, "%s", proof->reason);
     return zcb_write_struct(info, &ours, sizeof ours, "zcb_method_info");
