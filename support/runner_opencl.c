@@ -99,16 +99,24 @@ static bool finish(runner *gpu, void *queue)
     return checked("clFinish", ((opencl_runner *)gpu)->cl.Finish(queue));
 }
 
+static bool set_buffer(cl_kernel kernel, cl_uint index, zcb_use use)
+{
+    /* Kernels get the start of the buffer, as they do from a cl_mem. */
+    if (!use.handle)
+        use.address -= use.offset;
+    return zcb_opencl_set_arg(kernel, index, &use) == ZCB_OK || runner_fail("%s", zcb_error());
+}
+
 static bool launch(runner *gpu, void *queue, void *kernel, const runner_grid *grid,
                    const runner_arg *args, size_t count)
 {
     const opencl_calls *cl = &((opencl_runner *)gpu)->cl;
     for (cl_uint i = 0; i < count; i++) {
         const runner_arg *arg = &args[i];
-        cl_int result =
-            arg->use ? cl->SetKernelArg(kernel, i, sizeof(cl_mem), (const void *)&arg->use->handle)
-                     : cl->SetKernelArg(kernel, i, arg->size, arg->value);
-        if (!checked("clSetKernelArg", result))
+        bool set = arg->use ? set_buffer(kernel, i, *arg->use)
+                            : checked("clSetKernelArg",
+                                      cl->SetKernelArg(kernel, i, arg->size, arg->value));
+        if (!set)
             return false;
     }
     const size_t local[] = {grid->group_size[0], grid->group_size[1]};

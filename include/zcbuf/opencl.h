@@ -13,6 +13,7 @@ struct _cl_context;
 struct _cl_device_id;
 struct _cl_command_queue;
 struct _cl_event;
+struct _cl_kernel;
 struct _cl_mem;
 /* NOLINTEND(bugprone-reserved-identifier) */
 
@@ -26,8 +27,17 @@ ZCB_API struct _cl_device_id *zcb_opencl_device_id(zcb_device *device);
 
 /* The buffer's cl_mem, not retained for the caller, or NULL for another API's buffer. It never
  * changes, so kernel arguments may be set once; the work that uses it still needs a bracket. It may
- * be larger than the buffer. */
+ * be larger than the buffer. With ZCB_ACCEPT_POINTER there may be none, and with ZCB_LEARN it may
+ * change. Older Mali drivers let only kernels use that of an opencl.arm_import buffer. */
 ZCB_API struct _cl_mem *zcb_opencl_mem(const zcb_buffer *buffer);
+
+/* The address that kernels know an SVM or USM buffer by, on the same terms. NULL for any other. */
+ZCB_API void *zcb_opencl_address(const zcb_buffer *buffer);
+
+/* Sets a kernel argument from a use whose GPU bracket is open, to its cl_mem or else its address.
+ * Either way the use's range starts use->handle_offset bytes into the argument. */
+ZCB_API zcb_status zcb_opencl_set_arg(struct _cl_kernel *kernel, uint32_t index,
+                                      const zcb_use *use);
 
 /* Orders the queue, in-order or not, after earlier work on the buffers, queues the copies and
  * unmaps that are due, and sets each use's handle. All of the uses begin, or none. */

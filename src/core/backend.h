@@ -7,6 +7,7 @@
 #include <zcbuf/zcbuf.h>
 
 #include "core/area.h"
+#include "os/mappings.h"
 
 typedef struct zcb_fence zcb_fence;
 typedef struct zcb_proof zcb_proof;
@@ -32,6 +33,7 @@ typedef struct zcb_memory {
     unsigned char *cpu;
     size_t size;
     bool read_only; /* the pages cannot be written */
+    bool own_pages; /* the core mapped them, and they hold nothing else */
     uint64_t address;
     void *handle;
     void *state; /* the back end's */
@@ -62,6 +64,9 @@ typedef struct zcb_method {
     unsigned traits;
     const char *missing; /* why this device lacks it, or NULL */
 
+    /* The rule that importing this range would break, as static text, or NULL. Optional. */
+    const char *(*objection)(const zcb_device *device, const zcb_memory *memory,
+                             zcb_memory_kind kind);
     /* Given memory->size. Without it, the core maps pages and imports them. */
     zcb_status (*allocate)(zcb_device *device, zcb_memory *memory);
     /* Given memory->cpu, size and read_only. */

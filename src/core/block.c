@@ -75,6 +75,7 @@ static zcb_status back_region(zcb_device *device, zcb_region *region)
         return ZCB_FAIL(ZCB_ERR_NO_MEMORY, "cannot map %zu bytes of memory: %s", size,
                         strerror(error));
     region->memory.cpu = region->pages.start;
+    region->memory.own_pages = true;
     return import(device, region);
 }
 

@@ -12,6 +12,7 @@ typedef struct attempt {
     const zcb_mapping *mapping;
     zcb_method *method;
     const char *refusal;
+    int driver_code; /* behind the refusal */
 } attempt;
 
 static zcb_memory callers_memory(const attempt *try)
@@ -80,6 +81,7 @@ static zcb_status consult_proof(attempt *try, zcb_memory_class of, bool must_sha
     bool fit =
         proof->verdict == ZCB_SHARED || (may_do_without && proof->verdict != ZCB_UNAVAILABLE);
     try->refusal = fit ? NULL : proof->reason;
+    try->driver_code = proof->driver_code;
     return ZCB_OK;
 }
 
@@ -101,6 +103,21 @@ static zcb_memory widened(zcb_memory memory, size_t alignment)
     return memory;
 }
 
+/* What rules a range out before any proof. */
+static const char *objection_to(const attempt *try, const zcb_memory *memory)
+{
+    const zcb_buffer *buffer = try->buffer;
+    const zcb_method *method = try->method;
+    if (method->traits & ZCB_TRAIT_UPKEEP_AT_FLUSH) {
+        if (buffer->layout.has_gaps)
+            return "the bytes between the rows are not the buffer's, and its cache upkeep could "
+                   "undo writes to them";
+        if (buffer->need.misaligned)
+            return "an aligned range would take in bytes that are not the buffer's";
+    }
+    return method->objection ? method->objection(buffer->device, memory, try->mapping->kind) : NULL;
+}
+
 static zcb_status wrap_shared(attempt *try)
 {
     const zcb_buffer *buffer = try->buffer;
@@ -111,13 +128,18 @@ static zcb_status wrap_shared(attempt *try)
     zcb_memory_kind kind = try->mapping->kind;
     /* Only a method with hand-overs can have a shadow, and write it back. */
     bool delicate = try->method->to_cpu && (buffer->layout.has_gaps || exact.read_only);
+    bool by_address = device->gives_addresses || try->method->traits & ZCB_TRAIT_POINTER_ONLY;
 
-    if (!buffer->need.misaligned || device->gives_addresses) {
+    try->refusal = objection_to(try, &exact);
+    if (try->refusal)
+        return ZCB_OK;
+    if (!buffer->need.misaligned || by_address) {
         const zcb_memory *like = buffer->need.misaligned ? &wide : &exact;
         ZCB_TRY(consult_proof(try, zcb_classify(like, kind, page), delicate));
         if (!try->refusal)
             return import(try, try->method, exact);
-        if (!(buffer->need.flags & ZCB_ACCEPT_OFFSET) || device->gives_addresses)
+        if (!(buffer->need.flags & ZCB_ACCEPT_OFFSET) || by_address ||
+            try->method->traits & ZCB_TRAIT_UPKEEP_AT_FLUSH)
             return ZCB_OK;
     }
     ZCB_TRY(consult_proof(try, zcb_classify(&wide, kind, page), true));
@@ -190,14 +212,14 @@ zcb_status zcb_place(zcb_buffer *buffer, const zcb_mapping *mapping)
     int driver_code = 0;
     for (place->chosen = 0; place->chosen < place->ranking.usable; place->chosen++) {
         zcb_candidate *candidate = &place->ranking.candidates[place->chosen];
-        attempt try = {buffer, mapping, &device->methods[candidate->method], NULL};
+        attempt try = {buffer, mapping, &device->methods[candidate->method], NULL, 0};
         zcb_status status = try_method(&try);
         if (status == ZCB_OK && !try.refusal) {
             place->failures = failures[0] ? strdup(failures) : NULL;
             return ZCB_OK;
         }
         candidate->reason = status == ZCB_OK ? try.refusal : NULL;
-        int code = status == ZCB_OK ? place->proof->driver_code : zcb_driver_error();
+        int code = status == ZCB_OK ? try.driver_code : zcb_driver_error();
         driver_code = driver_code ? driver_code : code;
         if (status != ZCB_OK)
             zcb_append(failures, sizeof failures, "; %s failed on %s: %s", try.method->name,

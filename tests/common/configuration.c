@@ -61,6 +61,9 @@ zcb_desc *configure(zcb_desc *desc)
         desc->policy = configured.policy;
         desc->method = configured.method;
     }
+    /* Under the policies, the tests keep to the handles that a caller gets by default. */
+    if (desc->method)
+        desc->flags |= ZCB_ACCEPT_POINTER;
     return desc;
 }
 

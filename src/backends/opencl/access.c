@@ -2,6 +2,7 @@
 #include <zcbuf/opencl.h>
 
 #include "backends/opencl/backend.h"
+#include "core/bracket.h"
 #include "core/buffer.h"
 #include "core/error.h"
 #include "core/gpu_access.h"
@@ -23,6 +24,31 @@ cl_mem zcb_opencl_mem(const zcb_buffer *buffer)
     if (zcb_check_buffer_api(buffer, &zcb_opencl_backend) != ZCB_OK)
         return NULL;
     return zcb_gpu_block(buffer)->region->memory.handle;
+}
+
+void *zcb_opencl_address(const zcb_buffer *buffer)
+{
+    if (zcb_check_buffer_api(buffer, &zcb_opencl_backend) != ZCB_OK)
+        return NULL;
+    const zcb_block *block = zcb_gpu_block(buffer);
+    uint64_t start = block->region->memory.address;
+    return start ? (void *)(uintptr_t)(start + block->offset) : NULL;
+}
+
+zcb_status zcb_opencl_set_arg(cl_kernel kernel, uint32_t index, const zcb_use *use)
+{
+    ZCB_REQUIRE(kernel);
+    ZCB_REQUIRE(use);
+    zcb_buffer *buffer = use->buffer;
+    ZCB_TRY(zcb_check_buffer_api(buffer, &zcb_opencl_backend));
+    pthread_mutex_lock(&buffer->lock);
+    zcb_bracket *bracket;
+    zcb_status status = zcb_bracket_find(use, ZCB_PARTY_GPU, &bracket);
+    if (status == ZCB_OK)
+        status = zcb_opencl_pass(zcb_opencl_of(buffer->device), kernel, index,
+                                 &zcb_gpu_block(buffer)->region->memory, use->address);
+    pthread_mutex_unlock(&buffer->lock);
+    return status;
 }
 
 static zcb_status queue_for(cl_command_queue native, const zcb_use *uses, size_t count,

@@ -3,6 +3,7 @@
 #define ZCB_OPENCL_BACKEND_H
 
 #include "backends/opencl/driver.h"
+#include "backends/opencl/optional_calls.h"
 #include "core/device.h"
 
 typedef cl_mem CL_API_CALL zcb_create_buffer_nv(cl_context context, cl_mem_flags flags,
@@ -16,9 +17,14 @@ typedef struct zcb_opencl {
     unsigned version; /* 11 for 1.1 */
     char *extensions;
     zcb_create_buffer_nv *create_buffer_nv;
+    zcb_opencl_arm arm;
+    zcb_opencl_svm svm;
+    zcb_opencl_usm usm; /* its address is the state of each USM allocation */
     atomic_bool tried_rectangles;
     atomic_bool rectangles_work;
     cl_kernel probe; /* built on first use, under the proof's lock */
+    size_t probe_group;
+    size_t probe_threads;
 } zcb_opencl;
 
 extern const zcb_backend zcb_opencl_backend;
@@ -28,15 +34,30 @@ static inline zcb_opencl *zcb_opencl_of(const zcb_device *device)
     return device->state;
 }
 
+/* arm_import.c */
+void zcb_opencl_offer_arm_import(zcb_device *device);
+
 /* copy.c */
 zcb_status zcb_opencl_copy(zcb_queue *queue, const zcb_copy *copy);
 
 /* device.c */
 bool zcb_opencl_lists(const zcb_opencl *opencl, const char *extension);
+zcb_function zcb_opencl_platform_function(const zcb_opencl *opencl, const char *name);
+/* The platform's function, or else one that the library exports. */
 zcb_function zcb_opencl_extension_function(const zcb_opencl *opencl, const char *name);
 
 /* methods.c */
 void zcb_opencl_offer_methods(zcb_device *device);
+zcb_status zcb_opencl_use_host_ptr(zcb_device *device, zcb_memory *memory);
+
+/* pointers.c */
+/* 0 if the driver does not know the query. */
+cl_bitfield zcb_opencl_capabilities(const zcb_opencl *opencl, cl_device_info query);
+/* Makes memory->cpu, which `call` allocated, the address for kernels too. */
+zcb_status zcb_opencl_take_address(const zcb_device *device, zcb_memory *memory, const char *call);
+/* Sets an argument to the memory's cl_mem or, if it has none, to an address within it. */
+zcb_status zcb_opencl_pass(const zcb_opencl *opencl, cl_kernel kernel, cl_uint index,
+                           const zcb_memory *memory, uint64_t address);
 
 /* queue.c */
 zcb_status zcb_opencl_borrow_queue(zcb_device *device, cl_command_queue native, zcb_queue *queue);
@@ -55,5 +76,13 @@ void zcb_opencl_drop(zcb_fence *fence, bool for_good);
 /* probe.c */
 zcb_status zcb_opencl_probe(zcb_queue *queue, const zcb_memory *from, const zcb_memory *to,
                             size_t size);
+
+/* svm.c */
+void zcb_opencl_find_svm(zcb_opencl *opencl);
+void zcb_opencl_offer_svm_fine(zcb_device *device);
+void zcb_opencl_offer_other_svm(zcb_device *device);
+
+/* usm.c */
+void zcb_opencl_offer_usm(zcb_device *device);
 
 #endif

@@ -69,7 +69,7 @@ bool zcb_opencl_lists(const zcb_opencl *opencl, const char *extension)
     return false;
 }
 
-zcb_function zcb_opencl_extension_function(const zcb_opencl *opencl, const char *name)
+zcb_function zcb_opencl_platform_function(const zcb_opencl *opencl, const char *name)
 {
     void *address = NULL;
     if (opencl->version >= 12)
@@ -78,6 +78,12 @@ zcb_function zcb_opencl_extension_function(const zcb_opencl *opencl, const char 
         address = zcb_cl.clGetExtensionFunctionAddress(name);
     zcb_function function;
     memcpy(&function, &address, sizeof function);
+    return function;
+}
+
+zcb_function zcb_opencl_extension_function(const zcb_opencl *opencl, const char *name)
+{
+    zcb_function function = zcb_opencl_platform_function(opencl, name);
     /* With no ICD loader in between, the vendor's library may simply export it. */
     return function ? function : zcb_opencl_function(name);
 }

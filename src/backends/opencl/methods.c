@@ -77,7 +77,7 @@ static zcb_status start_mapped(zcb_device *device, zcb_memory *memory)
     return ZCB_OK;
 }
 
-static zcb_status use_host_ptr(zcb_device *device, zcb_memory *memory)
+zcb_status zcb_opencl_use_host_ptr(zcb_device *device, zcb_memory *memory)
 {
     return create(device, memory, CL_MEM_USE_HOST_PTR, memory->cpu);
 }
@@ -101,7 +101,7 @@ static zcb_status nv_host(zcb_device *device, zcb_memory *memory)
 /* A card's driver pins a host pointer, and then copies from it by DMA. */
 static zcb_status pin(zcb_device *device, zcb_memory *memory)
 {
-    ZCB_TRY(use_host_ptr(device, memory));
+    ZCB_TRY(zcb_opencl_use_host_ptr(device, memory));
     return start_mapped(device, memory);
 }
 
@@ -136,7 +136,7 @@ static const zcb_method nv_host_row = {
 static const zcb_method use_host_ptr_row = {
     .name = "opencl.use_host_ptr",
     .traits = ZCB_TRAIT_EXCLUSIVE | ZCB_TRAIT_PINS,
-    .import = use_host_ptr,
+    .import = zcb_opencl_use_host_ptr,
     .destroy = destroy,
     .to_cpu = map,
     .to_gpu = unmap,
@@ -174,11 +174,18 @@ void zcb_opencl_offer_methods(zcb_device *device)
     if (zcb_opencl_lists(opencl, "cl_nv_create_buffer"))
         opencl->create_buffer_nv =
             (zcb_create_buffer_nv *)zcb_opencl_extension_function(opencl, "clCreateBufferNV");
+    zcb_opencl_find_svm(opencl);
 
+    /* The first that is proved to share wins. Fine-grained SVM, which only a coherent system has,
+     * saves the maps of the row after it; kernels run faster on that than on an Arm import. */
     zcb_device_offer(device, &nv_host_row)->missing =
         opencl->create_buffer_nv ? NULL : "the driver lacks cl_nv_create_buffer";
     zcb_device_offer(device, &use_host_ptr_row);
+    zcb_opencl_offer_svm_fine(device);
     zcb_device_offer(device, &alloc_host_ptr_row);
+    zcb_opencl_offer_arm_import(device);
+    zcb_opencl_offer_usm(device);
+    zcb_opencl_offer_other_svm(device);
     zcb_device_offer(device, &mirror_row);
     device->twin = twin_row;
     if (device->info.kind == ZCB_DEVICE_DISCRETE)

@@ -1,24 +1,62 @@
 /* The proof's kernel. Its vectors are the widest that every device has. */
 #include "backends/opencl/backend.h"
 #include "core/error.h"
+#include "util/numbers.h"
 
+enum {
+    LARGEST_GROUP = 256,
+    GROUPS_PER_UNIT = 4
+};
+
+/* A GPU wants neighbouring work-items on neighbouring vectors, and a CPU each item on one run. */
 static const char *source =
     "__kernel void zcb_probe(__global const uint16 *from, __global uint16 *to, uint count)\n"
     "{\n"
+    "#ifdef IN_RUNS\n"
+    "    size_t run = (count + get_global_size(0) - 1) / get_global_size(0);\n"
+    "    size_t first = get_global_id(0) * run;\n"
+    "    for (size_t i = first; i < first + run && i < count; i++)\n"
+    "#else\n"
     "    for (size_t i = get_global_id(0); i < count; i += get_global_size(0))\n"
+    "#endif\n"
     "        to[i] = ~from[i];\n"
     "}\n";
 
-static zcb_status build(zcb_opencl *opencl)
+/* One grid that fills the device serves all trials, because some drivers compile anew for each. */
+static zcb_status choose_grid(zcb_opencl *opencl, cl_kernel kernel)
+{
+    size_t limit;
+    cl_uint units;
+    ZCB_TRY(ZCB_CL(clGetKernelWorkGroupInfo, kernel, opencl->id, CL_KERNEL_WORK_GROUP_SIZE,
+                   sizeof limit, &limit, NULL));
+    ZCB_TRY(ZCB_CL(clGetDeviceInfo, opencl->id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units,
+                   NULL));
+    opencl->probe_group = zcb_min(limit, LARGEST_GROUP);
+    opencl->probe_threads = opencl->probe_group * GROUPS_PER_UNIT * zcb_max(units, 1);
+    return ZCB_OK;
+}
+
+static zcb_status make_kernel(zcb_opencl *opencl, cl_program program)
+{
+    cl_int code;
+    cl_kernel kernel = zcb_cl.clCreateKernel(program, "zcb_probe", &code);
+    ZCB_TRY(zcb_opencl_check("clCreateKernel", code));
+    zcb_status status = choose_grid(opencl, kernel);
+    if (status == ZCB_OK)
+        opencl->probe = kernel;
+    else
+        zcb_cl.clReleaseKernel(kernel);
+    return status;
+}
+
+static zcb_status build(zcb_opencl *opencl, const char *options)
 {
     cl_int code;
     cl_program program = zcb_cl.clCreateProgramWithSource(opencl->context, 1, &source, NULL, &code);
     ZCB_TRY(zcb_opencl_check("clCreateProgramWithSource", code));
-    zcb_status status = ZCB_CL(clBuildProgram, program, 1, &opencl->id, "", NULL, NULL);
-    if (status == ZCB_OK) {
-        opencl->probe = zcb_cl.clCreateKernel(program, "zcb_probe", &code);
-        status = zcb_opencl_check("clCreateKernel", code);
-    }
+    zcb_status status = ZCB_CL(clBuildProgram, program, 1, &opencl->id, options, NULL, NULL);
+    if (status == ZCB_OK)
+        status = make_kernel(opencl, program);
     zcb_cl.clReleaseProgram(program);
     return status;
 }
@@ -28,13 +66,11 @@ zcb_status zcb_opencl_probe(zcb_queue *queue, const zcb_memory *from, const zcb_
 {
     zcb_opencl *opencl = zcb_opencl_of(queue->device);
     if (!opencl->probe)
-        ZCB_TRY(build(opencl));
+        ZCB_TRY(build(opencl, queue->device->info.kind == ZCB_DEVICE_CPU ? "-DIN_RUNS" : ""));
     cl_uint count = (cl_uint)(size / sizeof(cl_uint16));
-    /* One size for all trials, because some drivers compile anew for each. */
-    size_t threads = 1024;
-    ZCB_TRY(ZCB_CL(clSetKernelArg, opencl->probe, 0, sizeof(cl_mem), &from->handle));
-    ZCB_TRY(ZCB_CL(clSetKernelArg, opencl->probe, 1, sizeof(cl_mem), &to->handle));
+    ZCB_TRY(zcb_opencl_pass(opencl, opencl->probe, 0, from, from->address));
+    ZCB_TRY(zcb_opencl_pass(opencl, opencl->probe, 1, to, to->address));
     ZCB_TRY(ZCB_CL(clSetKernelArg, opencl->probe, 2, sizeof count, &count));
-    return ZCB_CL(clEnqueueNDRangeKernel, queue->native, opencl->probe, 1, NULL, &threads, NULL, 0,
-                  NULL, NULL);
+    return ZCB_CL(clEnqueueNDRangeKernel, queue->native, opencl->probe, 1, NULL,
+                  &opencl->probe_threads, &opencl->probe_group, 0, NULL, NULL);
 }
