@@ -8,6 +8,7 @@
 #include "core/abi.h"
 #include "core/addresses.h"
 #include "core/error.h"
+#include "core/learning.h"
 #include "core/place.h"
 #include "core/retire.h"
 #include "core/transfer.h"
@@ -47,7 +48,7 @@ static zcb_status check_fields(const zcb_desc *desc, bool wrapped)
 }
 
 static zcb_status find_need(zcb_device *device, const zcb_desc *desc, bool wrapped, size_t size,
-                            zcb_need *need)
+                            bool overridable, zcb_need *need)
 {
     *need = (zcb_need){.size = size,
                        .flow = desc->flow,
@@ -57,15 +58,16 @@ static zcb_status find_need(zcb_device *device, const zcb_desc *desc, bool wrapp
                        .cpu_use = desc->cpu_use,
                        .flags = desc->flags,
                        .policy = desc->policy ? desc->policy : device->policy,
+                       .timings = atomic_load(&device->timings),
                        .wrapped = wrapped};
-    if (wrapped || need->flags & (ZCB_CONCURRENT_READS | ZCB_CPU_AT_REST))
+    if (wrapped || need->flags & (ZCB_CONCURRENT_READS | ZCB_CPU_AT_REST | ZCB_LEARN))
         need->flags |= ZCB_FIXED_ADDRESS;
 
     zcb_method *named = NULL;
     if (desc->method)
         ZCB_TRY(zcb_find_method(device, desc->method, &named));
     need->named = named;
-    if (device->settings.policy || device->overriding_method) {
+    if (overridable && (device->settings.policy || device->overriding_method)) {
         need->policy = device->settings.policy ? device->settings.policy : ZCB_FASTEST;
         need->named = device->overriding_method;
     }
@@ -93,28 +95,48 @@ static zcb_buffer *take_record(zcb_device *device)
     return buffer;
 }
 
-static zcb_status new_buffer(zcb_device *device, const zcb_desc *theirs, bool wrapped,
-                             zcb_buffer **made)
-{
-    if (!theirs)
-        return ZCB_FAIL(ZCB_ERR_INVALID, "the description (desc) is NULL");
+/* A description that has been checked, and what follows from it. */
+typedef struct request {
     zcb_desc desc;
     zcb_layout layout;
     zcb_need need;
-    ZCB_TRY(zcb_read_struct(&desc, sizeof desc, theirs, "zcb_desc"));
-    ZCB_TRY(check_fields(&desc, wrapped));
-    ZCB_TRY(zcb_layout_from_desc(&desc, wrapped, &layout));
-    ZCB_TRY(find_need(device, &desc, wrapped, layout.size, &need));
+} request;
+
+static zcb_status read_request(zcb_device *device, const zcb_desc *theirs, bool wrapped,
+                               bool overridable, request *asked)
+{
+    if (!theirs)
+        return ZCB_FAIL(ZCB_ERR_INVALID, "the description (desc) is NULL");
+    zcb_desc *desc = &asked->desc;
+    ZCB_TRY(zcb_read_struct(desc, sizeof *desc, theirs, "zcb_desc"));
+    ZCB_TRY(check_fields(desc, wrapped));
+    ZCB_TRY(zcb_layout_from_desc(desc, wrapped, &asked->layout));
+    return find_need(device, desc, wrapped, asked->layout.size, overridable, &asked->need);
+}
+
+zcb_status zcb_need_from_desc(zcb_device *device, const zcb_desc *desc, zcb_need *need)
+{
+    request asked;
+    ZCB_TRY(read_request(device, desc, false, true, &asked));
+    *need = asked.need;
+    return ZCB_OK;
+}
+
+static zcb_status new_buffer(zcb_device *device, const zcb_desc *desc, bool wrapped,
+                             bool overridable, zcb_buffer **made)
+{
+    request asked;
+    ZCB_TRY(read_request(device, desc, wrapped, overridable, &asked));
     zcb_collect_some(device);
 
     zcb_buffer *buffer = take_record(device);
     if (!buffer)
         return ZCB_OUT_OF_MEMORY();
-    buffer->layout = layout;
-    buffer->need = need;
+    buffer->layout = asked.layout;
+    buffer->need = asked.need;
     buffer->fixed_address = NULL;
-    buffer->on_release = desc.on_release;
-    buffer->context = desc.context;
+    buffer->on_release = asked.desc.on_release;
+    buffer->context = asked.desc.context;
     buffer->changes.runs.count = 0;
     buffer->lent = buffer->failed = false;
     *made = buffer;
@@ -126,7 +148,8 @@ static zcb_status place_patiently(zcb_buffer *buffer, const zcb_mapping *mapping
 {
     zcb_status status;
     do
-        status = zcb_place(buffer, mapping);
+        status = buffer->need.flags & ZCB_LEARN ? zcb_learning_place(buffer, mapping)
+                                                : zcb_place(buffer, mapping);
     while (status == ZCB_ERR_NO_MEMORY && zcb_collect_for_space(buffer->device, buffer->need.size));
     return status;
 }
@@ -154,17 +177,28 @@ static zcb_status publish(zcb_buffer *buffer, zcb_status status, zcb_buffer **pu
     return ZCB_OK;
 }
 
-zcb_status zcb_alloc(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer)
+static zcb_status allocate(zcb_device *device, const zcb_desc *desc, bool overridable,
+                           zcb_buffer **buffer)
 {
-    ZCB_REQUIRE(buffer);
     *buffer = NULL;
     ZCB_TRY(zcb_check_device(device));
     zcb_buffer *made;
-    ZCB_TRY(new_buffer(device, desc, false, &made));
+    ZCB_TRY(new_buffer(device, desc, false, overridable, &made));
     zcb_status status = place_patiently(made, NULL);
     if (status == ZCB_OK && made->need.flags & ZCB_FIXED_ADDRESS)
         zcb_address_record(made, zcb_block_data(made->place.host));
     return publish(made, status, buffer);
+}
+
+zcb_status zcb_alloc(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer)
+{
+    ZCB_REQUIRE(buffer);
+    return allocate(device, desc, true, buffer);
+}
+
+zcb_status zcb_alloc_as_described(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer)
+{
+    return allocate(device, desc, false, buffer);
 }
 
 static zcb_status examine(zcb_buffer *buffer, unsigned char *data, zcb_mapping *mapping)
@@ -227,7 +261,7 @@ zcb_status zcb_wrap(zcb_device *device, const void *data, const zcb_desc *desc, 
     ZCB_TRY(zcb_check_device(device));
     ZCB_REQUIRE(data);
     zcb_buffer *made;
-    ZCB_TRY(new_buffer(device, desc, true, &made));
+    ZCB_TRY(new_buffer(device, desc, true, true, &made));
     return publish(made, take_in(made, (unsigned char *)data), buffer);
 }
 

@@ -6,6 +6,7 @@
 #include "core/device.h"
 #include "core/layout.h"
 #include "core/proof.h"
+#include "core/study.h"
 
 typedef enum zcb_party {
     ZCB_PARTY_CPU,
@@ -21,6 +22,7 @@ typedef struct zcb_bracket {
     zcb_area area;
     void *queue;
     bool unflushed; /* its transfers wait for the flush at its end, unless they are needed sooner */
+    bool timed;     /* for a buffer that learns */
     uint64_t ordered_before; /* its queue waits for what holds it up from before this serial */
 } zcb_bracket;
 
@@ -55,9 +57,24 @@ typedef struct zcb_placement {
     zcb_block *twin; /* NULL unless mirrored */
 } zcb_placement;
 
+/* All zero without ZCB_LEARN. */
+typedef struct zcb_learning {
+    const zcb_method *mirror;
+    const char *obstacle; /* why there is nothing to learn, or NULL */
+    zcb_verdict mirror_verdict;
+    zcb_seat seat;
+    zcb_orders orders;
+    zcb_block *spare_twin;  /* kept while a search has the buffer shared */
+    unsigned uses_to_await; /* timed ones that have ended */
+    uint64_t known_wait_ns;
+} zcb_learning;
+
 struct zcb_buffer {
     zcb_device *device;
     atomic_bool live;
+    /* Beside `live`, so that a GPU bracket finds them without touching another cache line. */
+    bool learns;         /* constant while the buffer is live */
+    atomic_bool watched; /* learning has something to do at the next GPU begin */
 
     /* Constant while the buffer is live. */
     zcb_layout layout;
@@ -85,12 +102,24 @@ struct zcb_buffer {
     uint64_t bytes_to_gpu;
     uint64_t bytes_to_cpu;
     uint64_t wait_ns;
+    zcb_learning learning;
 };
+
+/* What zcb_alloc would ask the chooser, after the same checks. */
+zcb_status zcb_need_from_desc(zcb_device *device, const zcb_desc *desc, zcb_need *need);
+
+/* zcb_alloc, whatever ZCBUF_POLICY and ZCBUF_METHOD say. */
+zcb_status zcb_alloc_as_described(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer);
 
 zcb_status zcb_check_buffer(const zcb_buffer *buffer);
 
 /* The same, and that it is of this API. */
 zcb_status zcb_check_buffer_api(const zcb_buffer *buffer, const zcb_backend *backend);
+
+static inline bool zcb_is_watched(const zcb_buffer *buffer)
+{
+    return atomic_load_explicit(&buffer->watched, memory_order_relaxed);
+}
 
 /* The block that kernels use. */
 static inline const zcb_block *zcb_gpu_block(const zcb_buffer *buffer)

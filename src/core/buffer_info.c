@@ -2,6 +2,7 @@
 #include "core/abi.h"
 #include "core/buffer.h"
 #include "core/error.h"
+#include "core/learning.h"
 #include "core/place.h"
 
 size_t zcb_buffer_size(const zcb_buffer *buffer)
@@ -51,11 +52,18 @@ zcb_status zcb_buffer_get_info(zcb_buffer *buffer, zcb_buffer_info *info)
         .bytes_to_cpu = buffer->bytes_to_cpu,
         .wait_ns = buffer->wait_ns,
         .size = buffer->layout.size,
-        .reserved_bytes = pooled_bytes(place->host) + pooled_bytes(place->twin),
+        .reserved_bytes = pooled_bytes(place->host) + pooled_bytes(place->twin) +
+                          pooled_bytes(buffer->learning.spare_twin),
         .resident_bytes = resident_bytes(buffer),
         .handle_offset = buffer->device->gives_addresses ? 0 : zcb_gpu_block(buffer)->offset,
     };
-    zcb_explain_placement(buffer, ours.reason, sizeof ours.reason);
+    if (buffer->learns && place->twin) {
+        ours.method = buffer->learning.mirror->name;
+        ours.verdict = buffer->learning.mirror_verdict;
+    }
+    zcb_learning_explain(buffer, ours.reason, sizeof ours.reason);
+    if (!buffer->learns)
+        zcb_explain_placement(buffer, ours.reason, sizeof ours.reason);
     pthread_mutex_unlock(&buffer->lock);
     return zcb_write_struct(info, &ours, sizeof ours, "zcb_buffer_info");
 }

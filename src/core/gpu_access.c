@@ -3,6 +3,7 @@
 #include "core/bracket.h"
 #include "core/error.h"
 #include "core/fence.h"
+#include "core/learning.h"
 #include "core/pending.h"
 #include "core/transfer.h"
 
@@ -32,13 +33,15 @@ static void cancel_all(zcb_use *uses, size_t count)
         pthread_mutex_lock(&use->buffer->lock);
         if (zcb_bracket_find(use, ZCB_PARTY_GPU, &bracket) == ZCB_OK) {
             zcb_bracket_flush(use->buffer, bracket);
+            if (use->buffer->learns)
+                zcb_learning_closing(use->buffer, bracket, true);
             zcb_bracket_close(use, bracket);
         }
         pthread_mutex_unlock(&use->buffer->lock);
     }
 }
 
-static zcb_status open_one(const zcb_queue *queue, zcb_use *use)
+static zcb_status open_one(const zcb_queue *queue, zcb_use *use, bool timed)
 {
     zcb_bracket bracket;
     ZCB_TRY(zcb_bracket_from_use(use, ZCB_PARTY_GPU, &bracket));
@@ -50,6 +53,8 @@ static zcb_status open_one(const zcb_queue *queue, zcb_use *use)
         zcb_pending_wait(buffer, ZCB_WORK_OUTSIDE, ZCB_FOREVER);
         status = zcb_bracket_admit(buffer, &bracket);
     }
+    if (status == ZCB_OK && timed)
+        zcb_learning_opened(buffer, &bracket);
     if (status == ZCB_OK)
         use->token = zcb_bracket_open(buffer, &bracket);
     pthread_mutex_unlock(&buffer->lock);
@@ -76,11 +81,20 @@ static zcb_status ready_locked(zcb_queue *queue, zcb_use *use)
     return ZCB_OK;
 }
 
+static bool any_is_watched(const zcb_use *uses, size_t count)
+{
+    bool watched = false;
+    for (size_t i = 0; i < count; i++)
+        watched |= zcb_is_watched(uses[i].buffer);
+    return watched;
+}
+
 zcb_status zcb_gpu_prepare(zcb_queue *queue, zcb_use *uses, size_t count)
 {
+    bool timed = any_is_watched(uses, count) && zcb_learning_prepare(queue, uses, count);
     zcb_status status = ZCB_OK;
     size_t opened = 0;
-    while (opened < count && (status = open_one(queue, &uses[opened])) == ZCB_OK)
+    while (opened < count && (status = open_one(queue, &uses[opened], timed)) == ZCB_OK)
         opened++;
 
     for (size_t i = 0; i < count && status == ZCB_OK; i++) {
@@ -113,6 +127,7 @@ static zcb_status check_all_open(const zcb_queue *queue, const zcb_use *uses, si
 typedef struct ending {
     zcb_queue *queue;
     zcb_fence *fence;
+    bool timed;
 } ending;
 
 static zcb_status end_locked(ending *end, zcb_use *use, zcb_bracket *bracket)
@@ -135,6 +150,9 @@ static zcb_status end_locked(ending *end, zcb_use *use, zcb_bracket *bracket)
     /* A writer's queue has waited for all that came before it. */
     if (end->queue && wrote)
         zcb_pending_forget_before(buffer, bracket->ordered_before);
+    if (buffer->learns)
+        zcb_learning_closing(buffer, bracket, false);
+    end->timed |= bracket->timed;
     zcb_bracket_close(use, bracket);
     return status;
 }
@@ -163,8 +181,11 @@ static zcb_status end_all(ending *end, zcb_use *uses, size_t count)
 zcb_status zcb_gpu_submitted(zcb_queue *queue, zcb_use *uses, size_t count)
 {
     ZCB_TRY(check_all_open(queue, uses, count));
-    zcb_status status = end_all(&(ending){.queue = queue}, uses, count);
+    ending end = {.queue = queue};
+    zcb_status status = end_all(&end, uses, count);
     zcb_status flushed = queue->device->backend->flush(queue);
+    if (end.timed)
+        zcb_learning_finish(uses, count);
     return status == ZCB_OK ? flushed : status;
 }
 
@@ -173,7 +194,10 @@ zcb_status zcb_gpu_submitted_at(zcb_device *device, void *event, zcb_use *uses, 
     ending end = {0};
     ZCB_TRY(check_all_open(NULL, uses, count));
     ZCB_TRY(zcb_fence_from_event(device, event, &end.fence));
-    return end_all(&end, uses, count);
+    zcb_status status = end_all(&end, uses, count);
+    if (end.timed)
+        zcb_learning_finish(uses, count);
+    return status;
 }
 
 zcb_status zcb_gpu_cancel(zcb_use *uses, size_t count)

@@ -4,6 +4,7 @@
 
 #include "core/addresses.h"
 #include "core/error.h"
+#include "core/learning.h"
 #include "core/pending.h"
 #include "core/place.h"
 #include "core/transfer.h"
@@ -24,6 +25,8 @@ void zcb_discard(zcb_buffer *buffer)
      * be wrapped again only once the driver has let go. */
     if (!buffer->need.wrapped)
         zcb_address_forget(buffer);
+    if (buffer->need.flags & ZCB_LEARN)
+        zcb_learning_discard(buffer);
     zcb_unplace(buffer, !buffer->failed);
     if (buffer->need.wrapped)
         zcb_address_forget(buffer);

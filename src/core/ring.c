@@ -3,6 +3,7 @@
 
 #include "core/buffer.h"
 #include "core/error.h"
+#include "core/learning.h"
 #include "os/clock.h"
 
 enum {
@@ -61,8 +62,11 @@ zcb_status zcb_ring_create(zcb_device *device, const zcb_desc *input, const zcb_
     const zcb_desc *descs[] = {input, output};
     zcb_status status = ZCB_OK;
     for (size_t i = 0; i < 2 * depth && status == ZCB_OK; i++) {
-        if (descs[i % 2])
-            status = zcb_alloc(device, descs[i % 2], &made->slots[i / 2].buffers[i % 2]);
+        size_t side = i % 2;
+        zcb_buffer **buffer = &made->slots[i / 2].buffers[side];
+        zcb_buffer *const *firsts = made->slots[0].buffers;
+        if (descs[side] && (status = zcb_alloc(device, descs[side], buffer)) == ZCB_OK)
+            zcb_learning_enrol(*buffer, side == 1, firsts[side], firsts[1 - side]);
     }
     if (status == ZCB_OK)
         *ring = made;

@@ -85,11 +85,11 @@ static zcb_status fetch(zcb_buffer *buffer, zcb_area area, zcb_access access)
     return await(buffer, &queue, queued, status);
 }
 
-static zcb_status give_to_gpu(zcb_buffer *buffer)
+static zcb_status hand_over_now(zcb_buffer *buffer, zcb_view view)
 {
     zcb_queue queue = buffer->device->own_queue;
     bool queued = false;
-    zcb_status status = change_view(buffer, &queue, ZCB_VIEW_GPU, &queued);
+    zcb_status status = change_view(buffer, &queue, view, &queued);
     return await(buffer, &queue, queued, status);
 }
 
@@ -105,7 +105,8 @@ zcb_status zcb_transfer_start(zcb_buffer *buffer)
     if (has_flag(buffer, ZCB_CPU_AT_REST))
         return fetch(buffer, whole(buffer), ZCB_READ);
     /* Kernels may use a new temporary with no bracket. */
-    return flow == ZCB_GPU_ONLY && is_handed_over(buffer) ? give_to_gpu(buffer) : ZCB_OK;
+    return flow == ZCB_GPU_ONLY && is_handed_over(buffer) ? hand_over_now(buffer, ZCB_VIEW_GPU)
+                                                          : ZCB_OK;
 }
 
 static void note_host_access(zcb_habit *habit, zcb_area area, zcb_access access)
@@ -122,7 +123,7 @@ zcb_status zcb_transfer_to_host(zcb_buffer *buffer, zcb_area area, zcb_access ac
         ZCB_TRY(zcb_place_staging(buffer));
     ZCB_TRY(fetch(buffer, area, access));
     note_host_access(&buffer->habit, area, access);
-    if (buffer->place.twin && access != ZCB_READ)
+    if ((buffer->place.twin || zcb_is_watched(buffer)) && access != ZCB_READ)
         return zcb_changes_mark(&buffer->changes, area, ZCB_SIDE_CPU);
     return ZCB_OK;
 }
@@ -200,6 +201,60 @@ bool zcb_transfer_ahead(zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket 
         zcb_pending_precedes(buffer, queue, ending))
         queue_to_host(buffer, queue, buffer->habit.cpu_reads, ZCB_READ, &queued);
     return queued;
+}
+
+zcb_status zcb_transfer_expected(zcb_buffer *buffer)
+{
+    const zcb_habit *habit = &buffer->habit;
+    if (habit->cpu_was_last || habit->gpu_brackets != habit->cpu_comes_after ||
+        buffer->open.count || (buffer->place.twin && !habit->cpu_reads.rows))
+        return ZCB_OK;
+    return fetch(buffer, habit->cpu_reads, ZCB_READ);
+}
+
+static bool cpu_wrote_all(const zcb_buffer *buffer)
+{
+    const zcb_run *runs = buffer->changes.runs.items;
+    return buffer->changes.runs.count == 1 && runs->end - runs->begin == buffer->layout.size;
+}
+
+/* Leaves the record of changes as it was. */
+static zcb_status fill_twin(zcb_buffer *buffer)
+{
+    zcb_changes recent = buffer->changes;
+    buffer->changes = (zcb_changes){0};
+    zcb_queue queue = buffer->device->own_queue;
+    bool queued = false;
+    zcb_status status = zcb_changes_mark(&buffer->changes, whole(buffer), ZCB_SIDE_CPU);
+    if (status == ZCB_OK)
+        status = zcb_mirror_update(buffer, &queue, whole(buffer), ZCB_SIDE_CPU, &queued);
+    zcb_changes_free(&buffer->changes);
+    buffer->changes = recent;
+    return await(buffer, &queue, queued, status);
+}
+
+zcb_status zcb_transfer_start_mirror(zcb_buffer *buffer, zcb_block **spare, bool to_be_overwritten)
+{
+    /* Memory with hand-overs stays with the CPU for as long as it is a mirror's side. */
+    if (is_handed_over(buffer))
+        ZCB_TRY(hand_over_now(buffer, ZCB_VIEW_CPU_WRITE));
+    buffer->place.twin = *spare;
+    zcb_status status = to_be_overwritten || cpu_wrote_all(buffer)
+                            ? zcb_changes_mark(&buffer->changes, whole(buffer), ZCB_SIDE_CPU)
+                            : fill_twin(buffer);
+    if (status == ZCB_OK)
+        *spare = NULL;
+    else
+        buffer->place.twin = NULL;
+    return status;
+}
+
+zcb_status zcb_transfer_stop_mirror(zcb_buffer *buffer, zcb_block **spare)
+{
+    ZCB_TRY(fetch(buffer, whole(buffer), ZCB_READ));
+    *spare = buffer->place.twin;
+    buffer->place.twin = NULL;
+    return zcb_transfer_after_host_write(buffer);
 }
 
 zcb_status zcb_transfer_back(zcb_buffer *buffer)

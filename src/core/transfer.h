@@ -25,6 +25,15 @@ zcb_status zcb_transfer_note_gpu_access(zcb_buffer *buffer, const zcb_bracket *b
  * anything was queued. */
 bool zcb_transfer_ahead(zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket *ending);
 
+/* For an idle buffer: does now what the CPU's access would, if that is likely to come next. */
+zcb_status zcb_transfer_expected(zcb_buffer *buffer);
+
+/* Change the view of an idle buffer that learns, by moving a twin out of *spare or into it. They
+ * wait for their copies, and a failure leaves the view as it was. A new mirror is as if the buffer
+ * had always been one: only what the CPU wrote since the last GPU bracket is still to be sent. */
+zcb_status zcb_transfer_start_mirror(zcb_buffer *buffer, zcb_block **spare, bool to_be_overwritten);
+zcb_status zcb_transfer_stop_mirror(zcb_buffer *buffer, zcb_block **spare);
+
 /* Leaves wrapped memory with the latest bytes, once all work has finished. */
 zcb_status zcb_transfer_back(zcb_buffer *buffer);
 
