@@ -6,9 +6,10 @@
 #include <zcbuf/zcbuf.h>
 
 #define BENCH_MAX_FORCED 16
-#define BENCH_MAX_ROWS (BENCH_MAX_FORCED + 16)
+#define BENCH_MAX_ROWS (BENCH_MAX_FORCED + 17)
 #define BENCH_MAX_FIGURES 16
 #define BENCH_REASON_SIZE 1024
+#define BENCH_LEARNING_FRAMES 20
 
 /* Methods for an extra zcbuf row. NULL leaves that side to the chooser. */
 typedef struct bench_methods {
@@ -27,10 +28,11 @@ typedef struct bench_options {
 } bench_options;
 
 typedef enum bench_role {
-    BENCH_ZCBUF,  /* the library, given only the description */
-    BENCH_FORCED, /* the library, told which methods to use */
-    BENCH_HAND,   /* the driver, used directly */
-    BENCH_FLOOR,  /* one stage of the work alone */
+    BENCH_ZCBUF,   /* the library, given only the description */
+    BENCH_FORCED,  /* the library, told which methods to use */
+    BENCH_LEARNED, /* the library, given only the sizes and ZCB_LEARN */
+    BENCH_HAND,    /* the driver, used directly */
+    BENCH_FLOOR,   /* one stage of the work alone */
 } bench_role;
 
 typedef enum bench_outcome {

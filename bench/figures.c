@@ -93,6 +93,14 @@ void add_ratios(const bench_rig *rig, bench_result *result)
         add_figure(result, ratio("time_over_best", own, best, BENCH_AT_MOST, limit),
                    "time over the best hand-written way (%s)", best->way);
 
+    const bench_row *learned = bench_fastest(result, BENCH_LEARNED);
+    if (best && learned)
+        add_figure(
+            result,
+            ratio("learned_time_over_best", learned, best,
+                  strcmp(rig->info.api, "cuda") == 0 ? BENCH_AT_MOST : BENCH_NO_TARGET, BEST_LIMIT),
+            "the same with no description, after %d frames of learning", BENCH_LEARNING_FRAMES);
+
     const bench_row *floor = bench_fastest(result, BENCH_FLOOR);
     bool bound = is_cuda_card(rig) && strcmp(result->workload, FLOOR_WORKLOAD) == 0;
     if (floor)

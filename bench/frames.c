@@ -54,8 +54,10 @@ bool run_frames(bench_rig *rig, const job *work, bench_result *result)
         enter_floor(&contest);
         ready = tune(&contest);
     }
-    if (ready)
+    if (ready) {
+        trial_enter_learner(&contest);
         race(&contest);
+    }
     trial_close(&contest);
     if (ready)
         add_ratios(rig, result);

@@ -18,7 +18,8 @@ enum {
 
 bool is_contender(const way *entrant, double own_us, double best_us)
 {
-    return entrant->row->role == BENCH_ZCBUF || own_us <= best_us * CONTENDER_REACH;
+    bench_role role = entrant->row->role;
+    return role == BENCH_ZCBUF || role == BENCH_LEARNED || own_us <= best_us * CONTENDER_REACH;
 }
 
 static void visit(trial *contest, size_t row)

@@ -135,6 +135,25 @@ bool trial_measure(trial *self, size_t row, sample *taken)
     return false;
 }
 
+void trial_enter_learner(trial *self)
+{
+    const way *described = NULL;
+    size_t index = self->result->row_count;
+    for (size_t row = 0; row < index; row++)
+        if (self->result->rows[row].role == BENCH_ZCBUF)
+            described = self->ways[row];
+    if (!described)
+        return;
+    trial_enter(self, learning_way_create(), BENCH_LEARNED, "zcbuf:learn");
+    if (self->ways[index])
+        self->ways[index]->setting = described->setting;
+    sample ignored;
+    for (unsigned frame = 0; frame < BENCH_LEARNING_FRAMES; frame++)
+        trial_measure(self, index, &ignored);
+    if (self->ways[index] && !zcbuf_way_explain(self->ways[index]))
+        drop_out(self, index);
+}
+
 bool trial_check(way *self)
 {
     const uint8_t *received = self->trial->received;

@@ -41,6 +41,10 @@ void trial_enter(trial *self, way *entrant, bench_role role, const char *name);
 /* Enters zcbuf, the forced methods, and the driver's recipes for these FOR_ workloads. */
 void trial_enter_all(trial *self, unsigned workloads);
 
+/* After tuning: enters zcbuf with ZCB_LEARN, on the described row's grid, and runs the frames that
+ * it is given to learn in. Its row has the choices that it had made by then. */
+void trial_enter_learner(trial *self);
+
 /* One frame of a row's way. On failure the way drops out, and its row says why. */
 bool trial_measure(trial *self, size_t row, sample *taken);
 

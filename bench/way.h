@@ -46,6 +46,7 @@ struct way {
 
 /* Each gives NULL when out of memory, and gets no buffers yet. */
 way *zcbuf_way_create(bench_methods methods);
+way *learning_way_create(void);
 way *hand_way_create(const recipe *routes);
 way *upload_floor_create(const driver *api);
 way *kernel_floor_create(const driver *api);

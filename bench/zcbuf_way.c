@@ -15,6 +15,7 @@ enum {
 typedef struct zcbuf_way {
     way base;
     bench_methods methods;
+    bool learns;
     zcb_use fill, read;
     zcb_use gpu[BUFFERS];
     size_t buffer_count;
@@ -22,6 +23,8 @@ typedef struct zcbuf_way {
 
 static bool allocate(zcbuf_way *self, size_t index, zcb_desc desc, const char *method)
 {
+    if (self->learns && index < FIRST_TEMPORARY)
+        desc = *ZCB_DESC(.size = desc.size, .flags = ZCB_LEARN);
     desc.method = method;
     zcb_use *use = &self->gpu[index];
     use->access = index == INPUT ? ZCB_READ : ZCB_OVERWRITE;
@@ -127,6 +130,14 @@ way *zcbuf_way_create(bench_methods methods)
     self->base.steps = &steps;
     self->methods = methods;
     return &self->base;
+}
+
+way *learning_way_create(void)
+{
+    way *made = zcbuf_way_create((bench_methods){0});
+    if (made)
+        ((zcbuf_way *)made)->learns = true;
+    return made;
 }
 
 static bool explain(zcb_buffer *buffer, bench_choice *choice)

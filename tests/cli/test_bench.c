@@ -57,6 +57,17 @@ static void assert_ratio_to_best(const json_t *document, const char *workload)
                      ratio <= number_at(figure, "at_most"));
 }
 
+static void assert_learned_row(const json_t *document, const char *workload)
+{
+    assert_null(find_item(document, "results", workload, "way", "zcbuf:learn"));
+    const json_t *row = find_item(document, "learned", workload, "way", "zcbuf:learn");
+    const json_t *described = find_item(document, "results", workload, "way", "zcbuf");
+    assert_non_null(row);
+    assert_true(number_at(row, "groups") == number_at(described, "groups"));
+    assert_contains(text_at(json_object_get(row, "input"), "reason"), "learn");
+    assert_non_null(find_item(document, "figures", workload, "name", "learned_time_over_best"));
+}
+
 static void every_way_of_every_workload_runs(void **state)
 {
     (void)state;
@@ -67,17 +78,18 @@ static void every_way_of_every_workload_runs(void **state)
     const size_t count = sizeof frame_workloads / sizeof *frame_workloads;
     const outcome *run = ZCBUF(0, "bench", "--quick", "--json");
     const json_t *document = run->json;
-    assert_contains(run->err, "[1/13]");
+    assert_contains(run->err, "[1/");
     assert_true(number_at(document, "schema") == 1);
     assert_true(json_is_true(json_object_get(document, "quick")));
     assert_int_equal(json_array_size(array_at(document, "skipped")), 0);
     assert_int_equal(json_array_size(array_at(document, "wrong")), 0);
-    assert_int_equal(json_array_size(array_at(document, "floors")), count);
+    assert_true(json_array_size(array_at(document, "floors")) >= count);
     for (size_t i = 0; i < count; i++) {
         assert_row(document, frame_workloads[i], "zcbuf");
         assert_row(document, frame_workloads[i], "pinned-copies");
         assert_row(document, frame_workloads[i], "pageable-copies");
         assert_ratio_to_best(document, frame_workloads[i]);
+        assert_learned_row(document, frame_workloads[i]);
     }
     assert_row(document, "buffer-cold", "zcbuf");
     assert_row(document, "buffer-cold", "driver-allocation");

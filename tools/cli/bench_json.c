@@ -3,18 +3,16 @@
 
 /* Scripts take every way in "results" but zcbuf as hand-written, so other rows go elsewhere. */
 static const char *const array_of_role[] = {
-    [BENCH_ZCBUF] = "results",
-    [BENCH_HAND] = "results",
-    [BENCH_FORCED] = "forced",
-    [BENCH_FLOOR] = "floors",
+    [BENCH_ZCBUF] = "results",   [BENCH_HAND] = "results", [BENCH_FORCED] = "forced",
+    [BENCH_LEARNED] = "learned", [BENCH_FLOOR] = "floors",
 };
 
 json_t *bench_json_create(bool quick)
 {
     json_t *document = json_document();
-    json_t *members = json_pack("{s:s, s:b, s:[], s:[], s:[], s:[], s:[], s:[], s:[]}", "version",
-                                zcb_version(), "quick", quick, "devices", "results", "forced",
-                                "floors", "figures", "skipped", "wrong");
+    json_t *members = json_pack("{s:s, s:b, s:[], s:[], s:[], s:[], s:[], s:[], s:[], s:[]}",
+                                "version", zcb_version(), "quick", quick, "devices", "results",
+                                "forced", "learned", "floors", "figures", "skipped", "wrong");
     if (json_object_update(document, members) != 0) {
         json_decref(document);
         document = NULL;

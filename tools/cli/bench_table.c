@@ -41,7 +41,7 @@ static style style_of(bench_role role)
 {
     if (role == BENCH_ZCBUF)
         return STYLE_GREEN;
-    if (role == BENCH_FORCED)
+    if (role == BENCH_FORCED || role == BENCH_LEARNED)
         return STYLE_CYAN;
     return role == BENCH_FLOOR ? STYLE_DIM : STYLE_PLAIN;
 }
@@ -150,10 +150,16 @@ void print_bench_table(const bench_result *result)
             print_problem(&result->rows[i]);
 
     const bench_row *own = bench_fastest(result, BENCH_ZCBUF);
-    if (own) {
+    if (own && own->input.method) {
         print_choice("  zcbuf's input:", &own->input);
         print_choice("; output:", &own->output);
         print_choice(";\n    temporaries:", &own->temporary);
+        putchar('\n');
+    }
+    const bench_row *learned = bench_fastest(result, BENCH_LEARNED);
+    if (learned) {
+        print_choice("  after learning, input:", &learned->input);
+        print_choice("; output:", &learned->output);
         putchar('\n');
     }
     for (size_t i = 0; i < result->figure_count; i++)
