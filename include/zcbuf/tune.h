@@ -21,21 +21,24 @@ typedef struct zcb_costs {
     double gpu_read_ns;  /* from the end of the CPU's write until a kernel has read it once */
     double gpu_write_ns; /* from a kernel writing it once until the CPU may read */
     double gpu_pass_ns;  /* each further pass by a kernel, with no CPU access in between */
-    double cold_ns;      /* getting new memory with the pool empty, and its first use */
+    double cold_ns;      /* getting new memory when the pool has none */
 } zcb_costs;
 
 /* Times one method, and waits for that: some tenths of a second. It changes neither the profile
  * nor later choices, and takes no notice of policies or of ZCBUF_METHOD. A method that does not
- * work gives ZCB_ERR_NO_METHOD. */
+ * work gives ZCB_ERR_NO_METHOD. Its frames show in the device's counters. */
 ZCB_API zcb_status zcb_measure(zcb_device *device, const char *method, zcb_costs *costs);
 
-/* Proves and times all methods, which takes a few seconds. Buffers made from now on are chosen by
- * those timings, and the profile keeps them for later runs. ZCB_ERR_STORAGE means that only the
- * storing failed. */
+/* Times all methods that the chooser could pick, in turns, which takes a few seconds. Buffers made
+ * from now on are chosen by those timings. Stores nothing. */
+ZCB_API zcb_status zcb_measure_all(zcb_device *device);
+
+/* The same, and stores the timings and the verdicts in the profile, for later runs. No other call
+ * writes it. ZCB_ERR_STORAGE means that only the storing failed. */
 ZCB_API zcb_status zcb_tune(zcb_device *device);
 
-/* The costs that the chooser goes by, from the profile or from zcb_tune. Times nothing, and gives
- * ZCB_END if the method has none. */
+/* The costs that the chooser goes by, stored or just measured. Times nothing, and gives ZCB_END
+ * if the method has none. */
 ZCB_API zcb_status zcb_tuned_costs(zcb_device *device, const char *method, zcb_costs *costs);
 
 typedef struct zcb_profile_info {

@@ -232,7 +232,8 @@ enum {
     ZCB_ACCEPT_POINTER = 1 << 5,
     /* Times the first frames under each candidate method, and keeps the fastest. The CPU address
      * and the contents stay, but the GPU handle may change from one bracket to the next. Implies
-     * ZCB_FIXED_ADDRESS. */
+     * ZCB_FIXED_ADDRESS. In the frames that it times, GPU begin and end wait for the queue, up to
+     * 0.5 s each; see docs/learning.md. */
     ZCB_LEARN = 1 << 6,
 };
 

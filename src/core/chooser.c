@@ -1,5 +1,6 @@
 #include "core/chooser.h"
 
+#include "core/prediction.h"
 #include "util/numbers.h"
 
 /* Lower is better. */
@@ -7,6 +8,7 @@ typedef enum rank {
     RANK_BEST,
     RANK_SHARE,
     RANK_SHARE_WITH_UPKEEP,
+    RANK_SHARE_WITH_UPKEEP_AT_FLUSH,
     RANK_COPY,
     RANK_WORSE_THAN_COPY,
     RANK_LAST_RESORT,
@@ -48,11 +50,6 @@ static bool gpu_may_return(const zcb_need *need)
     return need->gpu_use == ZCB_USE_UNKNOWN || need->flow == ZCB_GPU_ONLY;
 }
 
-static bool cpu_only_fills(const zcb_need *need)
-{
-    return need->cpu_use == ZCB_CPU_FILLS && need->flow == ZCB_TO_GPU;
-}
-
 /* Byte-wide accesses fill the link less well than DMA does, stores least of all, and from some size
  * on that outweighs the overlap with the kernel. Hand-overs bring that size down. Measured on an
  * H100 over PCIe 5; the bounds stand as 3 to 1 so that a colour frame and its gray change together.
@@ -88,12 +85,15 @@ static judgement judge_sharing(const zcb_need *need, zcb_device_kind kind, unsig
 {
     if (traits & ZCB_TRAIT_MIGRATES)
         return (judgement){RANK_LAST_RESORT, "its pages move on every change of side"};
-    if (traits & ZCB_TRAIT_WRITE_COMBINED && !cpu_only_fills(need))
+    if (traits & ZCB_TRAIT_WRITE_COMBINED && !zcb_cpu_only_fills(need))
         return (judgement){RANK_LAST_RESORT, "the CPU reads it slowly"};
-    if (traits & ZCB_TRAIT_CPU_UNCACHED && !cpu_only_fills(need))
+    if (traits & ZCB_TRAIT_CPU_UNCACHED && !zcb_cpu_only_fills(need))
         return (judgement){RANK_WORSE_THAN_COPY, "the CPU does not cache it"};
     if (traits & ZCB_TRAIT_GPU_UNCACHED && gpu_may_return(need) && need->size > SMALL_BUFFER)
         return (judgement){RANK_WORSE_THAN_COPY, "the GPU does not cache it"};
+    if (traits & ZCB_TRAIT_UPKEEP_AT_FLUSH)
+        return (judgement){RANK_SHARE_WITH_UPKEEP_AT_FLUSH,
+                           "it saves the copy, though the driver cleans caches at each flush"};
     if (traits & ZCB_TRAIT_COSTLY_HANDOVER)
         return (judgement){RANK_SHARE_WITH_UPKEEP, "both sides cache it, which is worth the upkeep "
                                                    "at each hand-over"};
@@ -119,6 +119,56 @@ static judgement judge(const zcb_need *need, zcb_device_kind kind, const zcb_met
     return judge_sharing(need, kind, method->traits);
 }
 
+/* The timed kernel moves whole vectors, which says nothing of narrow accesses across a link. */
+static bool timings_apply(const zcb_need *need, zcb_device_kind kind)
+{
+    return need->timings && need->flow != ZCB_GPU_ONLY &&
+           !(kind == ZCB_DEVICE_DISCRETE && need->gpu_width == ZCB_NARROW);
+}
+
+/* Goes through them in the order of the rules, so that a near tie stays with the earlier one. */
+static size_t find_fastest(const zcb_need *need, const zcb_method *methods,
+                           const zcb_candidate *timed, size_t first, size_t count)
+{
+    size_t best = first;
+    for (size_t i = first + 1; i < count; i++) {
+        if (zcb_clearly_faster(need, methods, timed[i].method, timed[best].method))
+            best = i;
+    }
+    return best;
+}
+
+/* Methods with no timings keep their places. */
+static void reorder_by_timings(const zcb_need *need, const zcb_method *methods,
+                               zcb_ranking *ranking)
+{
+    zcb_candidate timed[ZCB_MAX_METHODS];
+    size_t places[ZCB_MAX_METHODS];
+    size_t count = 0;
+    for (size_t i = 0; i < ranking->usable; i++) {
+        if (need->timings->known[ranking->candidates[i].method]) {
+            places[count] = i;
+            timed[count++] = ranking->candidates[i];
+        }
+    }
+    for (size_t next = 0; next < count; next++) {
+        size_t best = find_fastest(need, methods, timed, next, count);
+        zcb_candidate winner = timed[best];
+        if (best != next) {
+            winner.measured = true;
+            winner.reason = "timings show it to be faster for this use than what the rules prefer";
+            if (methods[winner.method].traits & ZCB_TRAIT_MIRROR)
+                ranking->copy_is_a_fallback = false;
+        }
+        for (; best > next; best--) {
+            timed[best] = timed[best - 1];
+            timed[best].measured = true;
+            timed[best].reason = "timings show another method to be faster for this use";
+        }
+        ranking->candidates[places[next]] = winner;
+    }
+}
+
 void zcb_choose(const zcb_need *need, zcb_device_kind kind, const zcb_method *methods,
                 size_t method_count, zcb_ranking *ranking)
 {
@@ -141,6 +191,8 @@ void zcb_choose(const zcb_need *need, zcb_device_kind kind, const zcb_method *me
             ranking->candidates[at] = ranking->candidates[at - 1];
         }
         ranks[at] = judged.rank;
-        ranking->candidates[at] = (zcb_candidate){i, judged.reason};
+        ranking->candidates[at] = (zcb_candidate){.method = i, .reason = judged.reason};
     }
+    if (timings_apply(need, kind))
+        reorder_by_timings(need, methods, ranking);
 }

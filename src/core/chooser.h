@@ -23,14 +23,20 @@ typedef struct zcb_need {
 typedef struct zcb_candidate {
     size_t method;      /* an index into the device's */
     const char *reason; /* for its rank, or against it; static */
+    bool measured;      /* timings moved it from where the rules had it */
 } zcb_candidate;
 
 typedef struct zcb_ranking {
     zcb_candidate candidates[ZCB_MAX_METHODS]; /* the usable ones, best first; then the rest */
     size_t usable;
     size_t count;
-    bool copy_is_a_fallback; /* the rules would rather share */
+    bool copy_is_a_fallback; /* sharing would have been better */
 } zcb_ranking;
+
+static inline bool zcb_cpu_only_fills(const zcb_need *need)
+{
+    return need->cpu_use == ZCB_CPU_FILLS && need->flow == ZCB_TO_GPU;
+}
 
 void zcb_choose(const zcb_need *need, zcb_device_kind kind, const zcb_method *methods,
                 size_t method_count, zcb_ranking *ranking);

@@ -7,6 +7,7 @@
 #include "core/abi.h"
 #include "core/error.h"
 #include "core/fence.h"
+#include "core/profile.h"
 #include "core/proof.h"
 #include "core/retire.h"
 #include "os/library.h"
@@ -20,6 +21,11 @@ static zcb_status read_options(const zcb_options *theirs, zcb_options *options)
     if ((unsigned)options->wait > ZCB_WAIT_SLEEP)
         return ZCB_FAIL(ZCB_ERR_INVALID, "zcb_options.wait is %d, which is no zcb_wait_mode",
                         (int)options->wait);
+    if ((unsigned)options->profile > ZCB_PROFILE_NONE)
+        return ZCB_FAIL(ZCB_ERR_INVALID, "zcb_options.profile is %d, which is no zcb_profile_use",
+                        (int)options->profile);
+    if (options->reserved)
+        return ZCB_FAIL(ZCB_ERR_INVALID, "zcb_options.reserved must be zero");
     return ZCB_OK;
 }
 
@@ -30,16 +36,21 @@ zcb_status zcb_device_create(const zcb_backend *backend, const zcb_options *opti
     zcb_settings settings;
     ZCB_TRY(read_options(options, &asked));
     ZCB_TRY(zcb_read_settings(&settings));
+    if (settings.profile > asked.profile)
+        asked.profile = settings.profile;
 
     zcb_device *made = calloc(1, sizeof *made);
     void *state = calloc(1, backend->state_size);
-    if (!made || !state) {
+    zcb_profile *profile = zcb_profile_create(&asked);
+    if (!made || !state || !profile) {
+        free(profile);
         free(made);
         free(state);
         return ZCB_OUT_OF_MEMORY();
     }
     made->backend = backend;
     made->state = state;
+    made->profile = profile;
     made->largest_allocation = SIZE_MAX;
     made->plain = (zcb_method){.name = "pageable memory", .traits = ZCB_TRAIT_CARVABLE};
     made->policy = asked.policy ? asked.policy : ZCB_FASTEST;
@@ -89,11 +100,13 @@ zcb_status zcb_device_start(zcb_device *device, zcb_status set_up, zcb_device **
         status = find_overriding_method(device);
     if (status == ZCB_OK)
         status = device->backend->create_queue(device, &device->own_queue);
-    if (status == ZCB_OK)
-        *started = device;
-    else
+    if (status != ZCB_OK) {
         zcb_device_release(device);
-    return status;
+        return status;
+    }
+    zcb_profile_load(device);
+    *started = device;
+    return ZCB_OK;
 }
 
 void zcb_name_device(zcb_device_info *info, const zcb_backend *backend, size_t index)
@@ -121,6 +134,7 @@ void zcb_device_release(zcb_device *device)
     device->backend->close(device);
     for (size_t i = 0; i < device->method_count; i++)
         zcb_forget_proofs(&device->methods[i]);
+    zcb_profile_destroy(device);
     pthread_mutex_destroy(&device->proof_lock);
     pthread_mutex_destroy(&device->lock);
     free(device->state);

@@ -169,13 +169,14 @@ static zcb_status run_trial(trial test, zcb_memory_class of, tally *unaided, tal
     return status == ZCB_OK ? ZCB_OK : zcb_restore_failure(&failure);
 }
 
-static zcb_status run_trials(trial test, zcb_memory_class of, zcb_findings *findings)
+static zcb_status run_trials(trial test, zcb_memory_class of, zcb_verdict stored,
+                             zcb_findings *findings)
 {
     tally small = {0};
     tally by_the_rules = {0};
     test.size = SMALL_TRIAL;
     ZCB_TRY(run_trial(test, of, &small, &by_the_rules));
-    findings->chains_hand_overs = by_the_rules.chained;
+    *findings = (zcb_findings){.chains_hand_overs = by_the_rules.chained};
     bool saw_all = small.right == small.asked;
     if (by_the_rules.right != by_the_rules.asked || (!saw_all && !test.method->to_cpu)) {
         findings->outcome = ZCB_SAW_WRONG_DATA;
@@ -183,6 +184,11 @@ static zcb_status run_trials(trial test, zcb_memory_class of, zcb_findings *find
     }
     if (saw_all) {
         findings->outcome = ZCB_SAW_ALL;
+        return ZCB_OK;
+    }
+    if (stored == ZCB_SHARED || stored == ZCB_COPIED) {
+        findings->outcome = stored == ZCB_SHARED ? ZCB_SAW_PAST_CACHES : ZCB_SAW_NONE;
+        findings->stored = true;
         return ZCB_OK;
     }
 
@@ -198,12 +204,12 @@ static zcb_status run_trials(trial test, zcb_memory_class of, zcb_findings *find
 }
 
 zcb_status zcb_experiment(zcb_device *device, const zcb_method *method, zcb_memory_class of,
-                          zcb_findings *findings)
+                          zcb_verdict stored, zcb_findings *findings)
 {
     zcb_queue queue;
     ZCB_TRY(device->backend->create_queue(device, &queue));
-    zcb_status status =
-        run_trials((trial){.device = device, .method = method, .queue = &queue}, of, findings);
+    zcb_status status = run_trials((trial){.device = device, .method = method, .queue = &queue}, of,
+                                   stored, findings);
     device->backend->destroy_queue(&queue);
     return status;
 }

@@ -16,9 +16,12 @@ typedef enum zcb_outcome {
 typedef struct zcb_findings {
     zcb_outcome outcome;
     bool chains_hand_overs;
+    bool stored; /* the large trial was left out */
 } zcb_findings;
 
+/* A stored verdict of shared or copied stands in for the large trial, which is slow, and only tells
+ * apart two ways of giving right data. The trial that finds wrong data always runs. */
 zcb_status zcb_experiment(zcb_device *device, const zcb_method *method, zcb_memory_class of,
-                          zcb_findings *findings);
+                          zcb_verdict stored, zcb_findings *findings);
 
 #endif

@@ -7,6 +7,7 @@
 #include "core/device.h"
 #include "core/error.h"
 #include "core/experiment.h"
+#include "core/profile.h"
 #include "util/numbers.h"
 
 zcb_memory_class zcb_classify(const zcb_memory *memory, zcb_memory_kind kind, size_t page)
@@ -74,7 +75,8 @@ static void interpret(const zcb_method *method, zcb_outcome outcome, zcb_proof *
     }
 }
 
-static zcb_status prove(zcb_device *device, const zcb_method *method, zcb_proof *proof)
+static zcb_status prove(zcb_device *device, const zcb_method *method, zcb_verdict stored,
+                        zcb_proof *proof)
 {
     if (method->missing) {
         conclude(proof, ZCB_UNAVAILABLE, method->missing);
@@ -84,12 +86,15 @@ static zcb_status prove(zcb_device *device, const zcb_method *method, zcb_proof 
         conclude(proof, ZCB_UNKNOWN, "a device mapping has no scratch memory to experiment on");
     } else {
         zcb_findings findings;
-        zcb_status status = zcb_experiment(device, method, proof->of, &findings);
+        zcb_status status = zcb_experiment(device, method, proof->of, stored, &findings);
         if (status == ZCB_ERR_NO_MEMORY)
             return status;
         if (status == ZCB_OK) {
             interpret(method, findings.outcome, proof);
             proof->chains_hand_overs = findings.chains_hand_overs;
+            proof->stored = findings.stored;
+            if (proof->stored)
+                zcb_append(proof->reason, sizeof proof->reason, " (as the profile records)");
         } else {
             conclude(proof, ZCB_UNAVAILABLE, zcb_error());
             proof->driver_code = zcb_driver_error();
@@ -99,13 +104,13 @@ static zcb_status prove(zcb_device *device, const zcb_method *method, zcb_proof 
 }
 
 static zcb_status prove_and_remember(zcb_device *device, zcb_method *method, zcb_memory_class of,
-                                     const zcb_proof **result)
+                                     zcb_verdict stored, const zcb_proof **result)
 {
     zcb_proof *proof = calloc(1, sizeof *proof);
     if (!proof)
         return ZCB_OUT_OF_MEMORY();
     proof->of = of;
-    zcb_status status = prove(device, method, proof);
+    zcb_status status = prove(device, method, stored, proof);
     if (status != ZCB_OK) {
         free(proof);
         return status;
@@ -124,7 +129,20 @@ zcb_status zcb_proof_for(zcb_device *device, zcb_method *method, zcb_memory_clas
         return ZCB_OK;
     pthread_mutex_lock(&device->proof_lock);
     *proof = recall(method, of);
-    zcb_status status = *proof ? ZCB_OK : prove_and_remember(device, method, of, proof);
+    /* A wrong verdict on the caller's memory could let a driver write to read-only pages or to
+     * bytes between the rows, so those never come from a file. */
+    zcb_verdict stored =
+        of.kind == ZCB_MEMORY_OWN ? zcb_stored_verdict(device, method) : ZCB_UNKNOWN;
+    zcb_status status = *proof ? ZCB_OK : prove_and_remember(device, method, of, stored, proof);
+    pthread_mutex_unlock(&device->proof_lock);
+    return status;
+}
+
+zcb_status zcb_proof_afresh(zcb_device *device, zcb_method *method, zcb_memory_class of,
+                            const zcb_proof **proof)
+{
+    pthread_mutex_lock(&device->proof_lock);
+    zcb_status status = prove_and_remember(device, method, of, ZCB_UNKNOWN, proof);
     pthread_mutex_unlock(&device->proof_lock);
     return status;
 }
@@ -155,6 +173,7 @@ zcb_status zcb_prove(zcb_device *device, const char *method, zcb_method_info *in
         .reads_at_once = !(found->traits & (ZCB_TRAIT_MOVES | ZCB_TRAIT_ONE_SIDE)),
         .needs_upkeep = proof->needs_upkeep,
         .pointer_only = found->traits & ZCB_TRAIT_POINTER_ONLY,
+        .stored = proof->stored,
     };
     snprintf(ours.reason, sizeof ours.reason, "%s", proof->reason);
     return zcb_write_struct(info, &ours, sizeof ours, "zcb_method_info");

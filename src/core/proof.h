@@ -18,6 +18,7 @@ struct zcb_proof {
     zcb_verdict verdict;
     bool needs_upkeep;
     bool chains_hand_overs; /* one may be queued while the one before has yet to run */
+    bool stored;            /* the profile stood in for the large trial */
     int driver_code;
     char reason[256];
     zcb_proof *next;
@@ -28,6 +29,10 @@ zcb_memory_class zcb_classify(const zcb_memory *memory, zcb_memory_kind kind, si
 /* The result lives as long as the device. Fails only for want of memory, and may be tried again. */
 zcb_status zcb_proof_for(zcb_device *device, zcb_method *method, zcb_memory_class of,
                          const zcb_proof **proof);
+
+/* The same by a new experiment, with no regard to the profile. It is remembered from then on. */
+zcb_status zcb_proof_afresh(zcb_device *device, zcb_method *method, zcb_memory_class of,
+                            const zcb_proof **proof);
 
 void zcb_forget_proofs(zcb_method *method);
 

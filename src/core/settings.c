@@ -56,12 +56,19 @@ zcb_status zcb_read_settings(zcb_settings *settings)
                                       {"must-copy", ZCB_MUST_COPY},
                                       {0}};
     static const choice waits[] = {{"fast", ZCB_WAIT_FAST}, {"sleep", ZCB_WAIT_SLEEP}, {0}};
+    static const choice profiles[] = {{"all", ZCB_PROFILE_ALL},
+                                      {"timings", ZCB_PROFILE_TIMINGS},
+                                      {"none", ZCB_PROFILE_NONE},
+                                      {0}};
 
     int policy = ZCB_POLICY_DEFAULT;
     int wait = -1;
+    int profile = ZCB_PROFILE_ALL;
     ZCB_TRY(read_choice("ZCBUF_POLICY", policies, &policy));
     ZCB_TRY(read_choice("ZCBUF_WAIT", waits, &wait));
+    ZCB_TRY(read_choice("ZCBUF_PROFILE", profiles, &profile));
     *settings = (zcb_settings){.policy = (zcb_policy)policy,
+                               .profile = (zcb_profile_use)profile,
                                .sets_wait = wait >= 0,
                                .wait = wait >= 0 ? (zcb_wait_mode)wait : ZCB_WAIT_FAST};
     return zcb_tidy_word(zcb_environment("ZCBUF_METHOD"), "ZCBUF_METHOD", settings->method);

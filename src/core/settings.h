@@ -13,6 +13,7 @@ typedef struct zcb_settings {
     char method[ZCB_WORD_SIZE];
     bool sets_wait;
     zcb_wait_mode wait;
+    zcb_profile_use profile;
 } zcb_settings;
 
 zcb_status zcb_read_settings(zcb_settings *settings);

@@ -1,6 +1,13 @@
 /* The proof's kernel, as PTX old enough for every driver since 10.2, so that building the library
  * needs no CUDA compiler. It stores the complement of `count` 16-byte vectors. */
 #include "backends/cuda/backend.h"
+#include "util/numbers.h"
+
+/* It is also timed, so it has enough threads to fill the link, or the GPU's own memory. */
+enum {
+    BLOCK_THREADS = 256,
+    MOST_BLOCKS = 1024
+};
 
 static const char ptx[] =
     ".version 6.0\n"
@@ -46,7 +53,9 @@ static zcb_status launch(zcb_cuda *cuda, CUstream stream, CUdeviceptr from, CUde
     if (!cuda->probe)
         ZCB_TRY(ZCB_CU(cuModuleGetFunction, &cuda->probe, cuda->module, "zcb_probe"));
     void *arguments[] = {&from, &to, &count};
-    return ZCB_CU(cuLaunchKernel, cuda->probe, 32, 1, 1, 128, 1, 1, 0, stream, arguments, NULL);
+    unsigned blocks = (unsigned)zcb_min(count / BLOCK_THREADS + 1, MOST_BLOCKS);
+    return ZCB_CU(cuLaunchKernel, cuda->probe, blocks, 1, 1, BLOCK_THREADS, 1, 1, 0, stream,
+                  arguments, NULL);
 }
 
 zcb_status zcb_cuda_probe(zcb_queue *queue, const zcb_memory *from, const zcb_memory *to,

@@ -19,7 +19,7 @@ static zcb_status examine_stream(zcb_device *device, CUstream stream, zcb_queue 
     ZCB_TRY(ZCB_CU(cuStreamGetCtx, stream, &context));
     if (context != zcb_cuda_of(device)->context)
         return ZCB_FAIL(ZCB_ERR_WRONG_DEVICE,
-                        "the stream belongs to another context than the buffer's device (%s)",
+                        "the stream belongs to another context than that of the device %s",
                         device->info.id);
 
     /* A handle is no identity: it can be reused, and the per-thread one names many streams. */
