@@ -122,7 +122,7 @@ bool runner_launch(runner *gpu, void *queue, runner_kernel *kernel, runner_grid 
     if (count > RUNNER_MAX_ARGS)
         return runner_fail("%zu kernel arguments; the limit is %d", count, RUNNER_MAX_ARGS);
     for (size_t i = 0; i < count; i++)
-        if (args[i].use && !args[i].use->token)
+        if (args[i].use && !args[i].use->token && !args[i].unbracketed)
             return runner_fail("kernel argument %zu is a buffer with no open bracket", i);
     if (!grid.groups[1])
         grid.groups[1] = 1;

@@ -19,6 +19,7 @@ typedef struct runner_arg {
     const zcb_use *use;
     const void *value;
     size_t size;
+    bool unbracketed; /* the use need not be open, as for a temporary */
 } runner_arg;
 
 /* The start of the buffer, whatever the use's range; with ZCB_ACCEPT_OFFSET, of its cl_mem. */

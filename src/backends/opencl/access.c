@@ -26,13 +26,18 @@ cl_mem zcb_opencl_mem(const zcb_buffer *buffer)
     return zcb_gpu_block(buffer)->region->memory.handle;
 }
 
+static uint64_t address_of(const zcb_buffer *buffer)
+{
+    const zcb_block *block = zcb_gpu_block(buffer);
+    uint64_t start = block->region->memory.address;
+    return start ? start + block->offset : 0;
+}
+
 void *zcb_opencl_address(const zcb_buffer *buffer)
 {
     if (zcb_check_buffer_api(buffer, &zcb_opencl_backend) != ZCB_OK)
         return NULL;
-    const zcb_block *block = zcb_gpu_block(buffer);
-    uint64_t start = block->region->memory.address;
-    return start ? (void *)(uintptr_t)(start + block->offset) : NULL;
+    return (void *)(uintptr_t)address_of(buffer);
 }
 
 zcb_status zcb_opencl_set_arg(cl_kernel kernel, uint32_t index, const zcb_use *use)
@@ -41,12 +46,16 @@ zcb_status zcb_opencl_set_arg(cl_kernel kernel, uint32_t index, const zcb_use *u
     ZCB_REQUIRE(use);
     zcb_buffer *buffer = use->buffer;
     ZCB_TRY(zcb_check_buffer_api(buffer, &zcb_opencl_backend));
+    if (!use->token && use->offset)
+        return ZCB_FAIL(ZCB_ERR_INVALID,
+                        "a use with an offset must begin before it is an argument");
     pthread_mutex_lock(&buffer->lock);
     zcb_bracket *bracket;
-    zcb_status status = zcb_bracket_find(use, ZCB_PARTY_GPU, &bracket);
+    zcb_status status = use->token ? zcb_bracket_find(use, ZCB_PARTY_GPU, &bracket) : ZCB_OK;
     if (status == ZCB_OK)
         status = zcb_opencl_pass(zcb_opencl_of(buffer->device), kernel, index,
-                                 &zcb_gpu_block(buffer)->region->memory, use->address);
+                                 &zcb_gpu_block(buffer)->region->memory,
+                                 use->token ? use->address : address_of(buffer));
     pthread_mutex_unlock(&buffer->lock);
     return status;
 }

@@ -11,28 +11,51 @@
     X(clBuildProgram)                                                                              \
     X(clCreateBuffer)                                                                              \
     X(clCreateCommandQueue)                                                                        \
-    X(clCreateContext) X(clCreateKernel) X(clCreateProgramWithSource) X(clEnqueueMapBuffer)        \
-        X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) X(clEnqueueReadBufferRect)                \
-            X(clEnqueueUnmapMemObject) X(clEnqueueWriteBuffer) X(clEnqueueWriteBufferRect)         \
-                X(clFinish) X(clFlush) X(clGetCommandQueueInfo) X(clGetContextInfo)                \
-                    X(clGetDeviceIDs) X(clGetDeviceInfo) X(clGetEventInfo)                         \
-                        X(clGetKernelWorkGroupInfo) X(clGetPlatformIDs) X(clReleaseCommandQueue)   \
-                            X(clReleaseContext) X(clReleaseEvent) X(clReleaseKernel)               \
-                                X(clReleaseMemObject) X(clReleaseProgram) X(clRetainContext)       \
-                                    X(clRetainEvent) X(clSetKernelArg) X(clWaitForEvents)
+    X(clCreateContext)                                                                             \
+    X(clCreateKernel)                                                                              \
+    X(clCreateProgramWithSource)                                                                   \
+    X(clEnqueueMapBuffer)                                                                          \
+    X(clEnqueueNDRangeKernel)                                                                      \
+    X(clEnqueueReadBuffer)                                                                         \
+    X(clEnqueueReadBufferRect)                                                                     \
+    X(clEnqueueUnmapMemObject)                                                                     \
+    X(clEnqueueWriteBuffer)                                                                        \
+    X(clEnqueueWriteBufferRect)                                                                    \
+    X(clFinish)                                                                                    \
+    X(clFlush)                                                                                     \
+    X(clGetCommandQueueInfo)                                                                       \
+    X(clGetContextInfo)                                                                            \
+    X(clGetDeviceIDs)                                                                              \
+    X(clGetDeviceInfo)                                                                             \
+    X(clGetEventInfo)                                                                              \
+    X(clGetKernelWorkGroupInfo)                                                                    \
+    X(clGetMemObjectInfo)                                                                          \
+    X(clGetPlatformIDs)                                                                            \
+    X(clReleaseCommandQueue)                                                                       \
+    X(clReleaseContext)                                                                            \
+    X(clReleaseEvent)                                                                              \
+    X(clReleaseKernel)                                                                             \
+    X(clReleaseMemObject)                                                                          \
+    X(clReleaseProgram)                                                                            \
+    X(clRetainContext)                                                                             \
+    X(clRetainEvent)                                                                               \
+    X(clSetKernelArg)                                                                              \
+    X(clWaitForEvents)
 
 /* Those that 1.2 added, and those that it replaced. */
 #define ZCB_OPENCL_OPTIONAL_CALLS(X)                                                               \
     X(clEnqueueBarrierWithWaitList)                                                                \
     X(clEnqueueFillBuffer)                                                                         \
     X(clEnqueueMarkerWithWaitList)                                                                 \
-    X(clGetExtensionFunctionAddressForPlatform) X(clEnqueueBarrier) X(clEnqueueMarker)             \
-        X(clEnqueueWaitForEvents) X(clGetExtensionFunctionAddress)
+    X(clGetExtensionFunctionAddressForPlatform)                                                    \
+    X(clEnqueueBarrier)                                                                            \
+    X(clEnqueueMarker)                                                                             \
+    X(clEnqueueWaitForEvents)                                                                      \
+    X(clGetExtensionFunctionAddress)
 
 typedef struct zcb_opencl_calls {
-#define MEMBER(name)                                                                               \
-    __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses): a declarator                    \
-                             */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
+#define MEMBER(name) __typeof__(name) *name;
     ZCB_OPENCL_1_1_CALLS(MEMBER)
     ZCB_OPENCL_OPTIONAL_CALLS(MEMBER)
 #undef MEMBER

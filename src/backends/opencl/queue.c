@@ -27,8 +27,7 @@ zcb_status zcb_opencl_borrow_queue(zcb_device *device, cl_command_queue native, 
         ZCB_CL(clGetCommandQueueInfo, native, CL_QUEUE_DEVICE, sizeof(cl_device_id), &id, NULL));
     if (context != opencl->context || id != opencl->id)
         return ZCB_FAIL(ZCB_ERR_WRONG_DEVICE,
-                        "the queue belongs to another context or device than the buffer's (%s)",
-                        device->info.id);
+                        "the queue belongs to another context or device than %s", device->info.id);
     ZCB_TRY(ZCB_CL(clGetCommandQueueInfo, native, CL_QUEUE_PROPERTIES, sizeof properties,
                    &properties, NULL));
     *queue = describe_queue(device, native, properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
