@@ -70,6 +70,14 @@ cl_mem buffer_new(cl_context context, cl_mem_flags flags, struct storage *storag
     return created(error, new_view(context, flags, storage, (cl_buffer_region){0, storage->size}));
 }
 
+cl_mem buffer_part(cl_mem parent, cl_mem_flags flags, cl_buffer_region region)
+{
+    cl_mem buffer = new_view(parent->object.context, flags, parent->storage, region);
+    buffer->parent = parent;
+    object_hold(parent);
+    return buffer;
+}
+
 static bool is_drivers_own(const void *host)
 {
     for (cl_mem buffer = object_first(BUFFER); buffer; buffer = object_next(buffer)) {
@@ -101,6 +109,9 @@ static cl_mem create(cl_context context, cl_mem_flags flags, size_t size, void *
     if (problem)
         return creation_failed(error, problem);
 
+    cl_mem svm = flags & CL_MEM_USE_HOST_PTR ? svm_holding(host) : NULL;
+    if (svm && host == svm->storage->host && size <= svm->size)
+        return created(error, buffer_part(svm, flags, (cl_buffer_region){0, size}));
     if (flags & CL_MEM_USE_HOST_PTR) {
         bool shares = model->vendor->host_pointer == SHARES_WHOLE_LINES &&
                       (uintptr_t)host % CACHE_LINE == 0 && size % CACHE_LINE == 0;
@@ -177,11 +188,7 @@ cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_typ
         inherited |= KERNEL_ACCESS_FLAGS;
     if (!(flags & HOST_ACCESS_FLAGS))
         inherited |= HOST_ACCESS_FLAGS;
-    cl_mem buffer = new_view(parent->object.context, flags | (parent->flags & inherited),
-                             parent->storage, *region);
-    buffer->parent = parent;
-    object_hold(parent);
-    return created(error, buffer);
+    return created(error, buffer_part(parent, flags | (parent->flags & inherited), *region));
 }
 
 cl_int clRetainMemObject(cl_mem buffer)

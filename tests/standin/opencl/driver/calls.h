@@ -73,6 +73,11 @@
     X(clEnqueueBarrierWithWaitList, 12)                                                            \
     X(clGetExtensionFunctionAddressForPlatform, 12)                                                \
     X(clCreateCommandQueueWithProperties, 20)                                                      \
+    X(clSVMAlloc, 20)                                                                              \
+    X(clSVMFree, 20)                                                                               \
+    X(clEnqueueSVMMap, 20)                                                                         \
+    X(clEnqueueSVMUnmap, 20)                                                                       \
+    X(clSetKernelArgSVMPointer, 20)                                                                \
     X(clCloneKernel, 21)                                                                           \
     X(clCreateBufferWithProperties, 30)                                                            \
     X(clSetContextDestructorCallback, 30)
@@ -92,8 +97,6 @@
     X(clCreateProgramWithBuiltInKernels, 12)                                                       \
     X(clCreatePipe, 20)                                                                            \
     X(clCreateSamplerWithProperties, 20)                                                           \
-    X(clSVMAlloc, 20)                                                                              \
-    X(clSVMFree, 20)                                                                               \
     X(clCreateProgramWithIL, 21)                                                                   \
     X(clCreateImageWithProperties, 30)
 
@@ -116,9 +119,6 @@
     X(clEnqueueSVMFree, 20)                                                                        \
     X(clEnqueueSVMMemcpy, 20)                                                                      \
     X(clEnqueueSVMMemFill, 20)                                                                     \
-    X(clEnqueueSVMMap, 20)                                                                         \
-    X(clEnqueueSVMUnmap, 20)                                                                       \
-    X(clSetKernelArgSVMPointer, 20)                                                                \
     X(clSetKernelExecInfo, 20)                                                                     \
     X(clEnqueueSVMMigrateMem, 21)                                                                  \
     X(clGetDeviceAndHostTimer, 21)                                                                 \

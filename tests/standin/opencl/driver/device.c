@@ -117,6 +117,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
     case CL_DEVICE_QUEUE_PROPERTIES:
         return ANSWER(query, cl_bitfield, QUEUE_PROPERTIES);
     case CL_DEVICE_SVM_CAPABILITIES:
+        return ANSWER(query, cl_bitfield,
+                      (model->svm >= SVM_COPIED ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER : 0U) |
+                          (model->svm == SVM_COHERENT ? CL_DEVICE_SVM_FINE_GRAIN_BUFFER : 0U));
     case CL_DEVICE_PARTITION_PROPERTIES:
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
         return ANSWER(query, cl_bitfield, 0);

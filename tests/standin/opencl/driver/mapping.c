@@ -115,6 +115,7 @@ static cl_int run_unmap(const struct work *work)
         storage_unmap(mapping);
     else if (mapping->holds > 1)
         violation("an unmap ran before its map");
+    storage_guard(mapping->buffer->storage, false);
     return CL_COMPLETE;
 }
 

@@ -20,6 +20,7 @@ struct storage {
     unsigned char *host;   /* what the CPU sees; NULL when each mapping has its own */
     bool host_is_borrowed;
     bool awaits_first_copy;
+    bool faults_unless_mapped;
     struct cache import_cache;
     unsigned pending_commands;
     unsigned commands_in_flight; /* of an import: flushed and unfinished */
@@ -32,6 +33,7 @@ struct _cl_mem { /* NOLINT(bugprone-reserved-identifier): Khronos chose the tag.
     cl_mem parent;
     size_t offset, size;
     cl_mem_flags flags;
+    bool is_svm;
     cl_mem real; /* PoCL's buffer over the device's bytes */
 };
 
@@ -77,6 +79,7 @@ void pages_retire(unsigned char *pages, size_t size);
 /* storage.c: when bytes move between the two sides. */
 struct storage *storage_new(enum sharing sharing, size_t size, void *borrowed_host);
 void storage_free(struct storage *storage);
+void storage_guard(const struct storage *storage, bool mapped);
 void storage_map(struct mapping *mapping);
 void storage_unmap(struct mapping *mapping);
 void storage_command_enqueued(struct storage *storage);
@@ -87,9 +90,13 @@ void storage_command_finished(const struct work *work, struct use use);
 /* buffer.c */
 cl_int buffer_check(cl_context context, cl_mem_flags flags, cl_mem_flags other_flags, size_t size);
 cl_mem buffer_new(cl_context context, cl_mem_flags flags, struct storage *storage, cl_int *error);
+cl_mem buffer_part(cl_mem parent, cl_mem_flags flags, cl_buffer_region region);
 cl_int buffer_check_host_access(cl_mem buffer, bool reads, bool writes);
 cl_mem clCreateBufferNV(cl_context context, cl_mem_flags flags, cl_bitfield nv_flags, size_t size,
                         void *host_ptr, cl_int *error);
+
+/* svm.c: the allocation that holds this byte, or NULL. */
+cl_mem svm_holding(const void *pointer);
 
 /* mapping.c */
 

@@ -89,6 +89,7 @@ static const struct model models[] = {
     },
     {.name = "mali-g610", MALI_G610},
     {.name = "mali-no-loader", MALI_G610},
+    {.name = "mali-coherent", MALI_G610, .svm = SVM_COHERENT},
     {
         .name = "intel",
         .vendor = &intel,
@@ -113,6 +114,7 @@ static const struct model models[] = {
         .device_name = "Stand-in discrete GPU",
         .driver_version = "580.0",
         .extensions = "cl_nv_create_buffer",
+        .svm = SVM_COPIED,
     },
     {.name = "shadow", NAMELESS, .device_name = "Stand-in GPU with a shadow"},
     {.name = "crash", NAMELESS, .device_name = "Stand-in GPU that crashes", .trouble = CRASHES},

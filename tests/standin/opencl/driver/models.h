@@ -26,6 +26,12 @@ enum arm_import {
     IMPORT_1_1,
 };
 
+enum svm {
+    SVM_ABSENT,
+    SVM_COPIED,   /* coarse only, with a shadow; the CPU faults on it outside a map */
+    SVM_COHERENT, /* coarse and fine, both shared */
+};
+
 enum trouble {
     NO_TROUBLE,
     CRASHES,
@@ -54,6 +60,7 @@ struct model {
     const char *driver_version;
     const char *extensions;
     enum arm_import import;
+    enum svm svm;
     enum trouble trouble;
 };
 

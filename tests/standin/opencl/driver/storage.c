@@ -1,5 +1,7 @@
 #include "memory.h"
 
+#include <sys/mman.h>
+
 enum {
     UNWRITTEN_BYTE = 0xa5
 };
@@ -66,10 +68,18 @@ void storage_free(struct storage *storage)
     free(storage);
 }
 
+void storage_guard(const struct storage *storage, bool mapped)
+{
+    if (storage->faults_unless_mapped &&
+        mprotect(storage->host, storage->size, mapped ? PROT_READ | PROT_WRITE : PROT_NONE) != 0)
+        fatal("cannot change the protection of SVM");
+}
+
 void storage_map(struct mapping *mapping)
 {
     const struct storage *storage = mapping->buffer->storage;
     const struct cache *view = &mapping->view;
+    storage_guard(storage, true);
     if (storage->sharing == CACHED) {
         cache_invalidate(view);
     } else if (storage->sharing == SHADOWED && !storage->awaits_first_copy &&

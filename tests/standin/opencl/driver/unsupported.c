@@ -1,4 +1,4 @@
-/* Images, samplers, pipes, SVM and the like: each call fails with CL_INVALID_OPERATION, as on a
+/* Images, samplers, pipes and the like: each call fails with CL_INVALID_OPERATION, as on a
  * device that reports none of them. */
 #include "driver.h"
 
@@ -46,14 +46,4 @@ REFUSE_CREATION(cl_program, clCreateProgramWithIL, cl_context context, const voi
 REFUSE_CREATION(void *, clEnqueueMapImage, cl_command_queue queue, cl_mem image, cl_bool blocking,
                 cl_map_flags flags, const size_t *origin, const size_t *region, size_t *row_pitch,
                 size_t *slice_pitch, cl_uint num_events, const cl_event *wait_list, cl_event *event)
-
-void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
-{
-    return NULL;
-}
-
-void clSVMFree(cl_context context, void *pointer)
-{
-    /* clSVMAlloc hands out nothing to free. */
-}
 /* NOLINTEND(misc-unused-parameters, readability-redundant-declaration) */

@@ -98,7 +98,8 @@ static void calls_newer_than_the_model_fail(void **state)
     assert_int_equal(
         clGetDeviceInfo(rig.device, CL_DEVICE_NUMERIC_VERSION, sizeof version, &version, NULL),
         old ? CL_INVALID_VALUE : CL_SUCCESS);
-    assert_int_equal(clEnqueueSVMUnmap(rig.queue, &version, 0, NULL, NULL), CL_INVALID_OPERATION);
+    assert_int_equal(clEnqueueSVMFree(rig.queue, 0, NULL, NULL, NULL, 0, NULL, NULL),
+                     CL_INVALID_OPERATION);
 }
 
 static void the_nth_call_can_be_made_to_fail(void **state)
