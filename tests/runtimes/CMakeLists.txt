@@ -19,7 +19,7 @@ function(expect_report mistake kernel text)
 endfunction()
 
 set(runtimes pocl pocl-basic pocl-remote rusticl clover oclgrind)
-zcbuf_add_runtime_test(NAME runtime RUNTIMES ${runtimes} nvidia-opencl
+zcbuf_add_runtime_test(NAME runtime RUNTIMES ${runtimes} pocl-usm nvidia-opencl
                        COMMAND runtime_misbehave none other)
 
 zcbuf_add_runtime_test(NAME excuses-the-proof RUNTIMES oclgrind

@@ -4,3 +4,5 @@
 tests_cache=${XDG_CACHE_HOME:-${HOME:-/nonexistent}/.cache}/zcbuf-tests
 pocl_remote_prefix=$tests_cache/pocl-6.0
 pocl_remote_stamp=$pocl_remote_prefix/installed
+pocl_usm_prefix=$tests_cache/pocl-7.1
+pocl_usm_stamp=$pocl_usm_prefix/installed

@@ -14,8 +14,8 @@ usage() {
     cat >&2 <<END
 $1
 usage: with-runtime.sh [--build FOLDER] RUNTIME COMMAND...
-runtimes: pocl pocl-basic pocl-remote rusticl clover oclgrind nvidia-opencl nvidia-cuda
-          standin-cuda-MODEL standin-opencl-MODEL
+runtimes: pocl pocl-basic pocl-remote pocl-usm rusticl clover oclgrind nvidia-opencl
+          nvidia-cuda standin-cuda-MODEL standin-opencl-MODEL
 END
     exit 2
 }
@@ -136,6 +136,13 @@ use_pocl_remote() {
     missing "this user may not make a network namespace"
 }
 
+use_pocl_usm() {
+    [[ -e $pocl_usm_stamp ]] ||
+        missing "PoCL 7.1 is not installed (make test does that if micromamba or conda is on PATH)"
+    use_opencl_driver "$(<"$pocl_usm_prefix/etc/OpenCL/vendors/pocl.icd")"
+    excuse_leaks_of pocl
+}
+
 use_standin() {
     local script=$source_dir/tests/standin/$ZCBUF_DEVICE/select.sh
     [[ -r $script ]] || missing "there is no $script"
@@ -170,6 +177,7 @@ pocl-basic)
     use_pocl
     ;;
 pocl-remote) use_pocl_remote ;;
+pocl-usm) use_pocl_usm ;;
 rusticl)
     export RUSTICL_ENABLE=llvmpipe
     use_mesa_driver rusticl
