@@ -45,6 +45,11 @@ zcb_method_info proof_of(const char *method)
     return info;
 }
 
+bool is_by_address(const char *method)
+{
+    return mentions(method, "cuda.") || proof_of(method).pointer_only;
+}
+
 bool is_mirror(const char *method)
 {
     return mentions(method, ".mirror");
@@ -62,7 +67,7 @@ zcb_desc *configure(zcb_desc *desc)
         desc->method = configured.method;
     }
     /* Under the policies, the tests keep to the handles that a caller gets by default. */
-    if (desc->method)
+    if (desc->method && mentions(desc->method, "svm|usm"))
         desc->flags |= ZCB_ACCEPT_POINTER;
     return desc;
 }
@@ -72,6 +77,8 @@ static bool supports(const char *method, uint32_t flags, bool wrapping)
     zcb_method_info info = proof_of(method);
     bool needs_address = flags & (ZCB_FIXED_ADDRESS | ZCB_CONCURRENT_READS | ZCB_CPU_AT_REST);
     if (configured.policy == ZCB_MUST_SHARE && info.verdict != ZCB_SHARED)
+        return false;
+    if (info.pointer_only && !configured.method && !(flags & ZCB_ACCEPT_POINTER))
         return false;
     return info.verdict != ZCB_UNAVAILABLE && (info.can_wrap || !wrapping) &&
            (info.fixed_address || !needs_address) &&

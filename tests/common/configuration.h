@@ -24,6 +24,8 @@ void require_usable_configuration(void);
 void require_support(uint32_t flags, bool wrapping);
 
 zcb_method_info proof_of(const char *method);
+/* Whether kernels get the method's buffers by address, with no handle. */
+bool is_by_address(const char *method);
 bool is_mirror(const char *method);
 
 /* Whether the configuration may fall back on the mirror, and so must take any memory. */

@@ -155,8 +155,9 @@ static operand in_buffer(const zcb_use *use, const zcb_plane *area)
 {
     size_t byte_zero = use->handle ? use->handle_offset - use->offset : 0;
     runner_arg memory = RUNNER_BUFFER(*use);
-    if (!use->token)
-        memory = use->handle ? RUNNER_VALUE(use->handle) : RUNNER_VALUE(use->address);
+    memory.unbracketed = !use->token;
+    if (!use->token && use->handle)
+        memory = RUNNER_VALUE(use->handle);
     return (operand){memory, (uint32_t)(byte_zero + area->offset), (uint32_t)area->pitch};
 }
 
@@ -304,8 +305,13 @@ void gpu_invert_wide(void *queue, const zcb_use *use)
         return;
     uint32_t size = (uint32_t)((areas->row_bytes - skipped) / WIDEST * WIDEST);
     uint64_t first_block = use->address + skipped;
+    zcb_use at_first_block = *use;
+    at_first_block.address = first_block;
+    at_first_block.offset = 0;
     if (use->handle)
         data.offset += (uint32_t)skipped;
+    else if (strcmp(rig.info.api, "opencl") == 0)
+        data = (operand){RUNNER_BUFFER(at_first_block), 0, 0};
     else
         data = (operand){RUNNER_VALUE(first_block), 0, 0};
     launch_invert(queue, data, size);

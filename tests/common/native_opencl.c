@@ -127,7 +127,8 @@ static zcb_status end_at_event(void *queue, zcb_use *uses, size_t count)
 
 static uint64_t handle_of(const zcb_buffer *buffer)
 {
-    return (uintptr_t)zcb_opencl_mem(buffer);
+    cl_mem handle = zcb_opencl_mem(buffer);
+    return handle ? (uintptr_t)handle : (uintptr_t)zcb_opencl_address(buffer);
 }
 
 static zcb_function stand_in_function(const char *name)
@@ -141,6 +142,14 @@ static zcb_function stand_in_function(const char *name)
     look_up_call *look_up =
         (look_up_call *)driver_function("clGetExtensionFunctionAddressForPlatform");
     return look_up(platform, name);
+}
+
+long long stand_in_count(const char *name)
+{
+    zcb_function count = stand_in_function(STANDIN_OPENCL_COUNT);
+    long long value = count ? ((standin_opencl_count_fn)count)(name) : -1;
+    CHECK(value >= 0);
+    return value;
 }
 
 static size_t take_violations(void)

@@ -9,4 +9,7 @@
 cl_event user_event(void);
 cl_command_queue queue_with(cl_context context, cl_command_queue_properties properties);
 
+/* One of the counts in standin_opencl.h. It fails the test on a real driver. */
+long long stand_in_count(const char *name);
+
 #endif

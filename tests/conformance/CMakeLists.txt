@@ -10,7 +10,7 @@ target_compile_definitions(test-conformance PRIVATE PROJECT_VERSION="${PROJECT_V
 
 set(runtimes "")
 if(ZCBUF_OPENCL_INCLUDE)
-  target_sources(test-conformance PRIVATE opencl.c)
+  target_sources(test-conformance PRIVATE opencl.c arm_import.c pointers.c)
   list(APPEND runtimes pocl pocl-basic pocl-remote rusticl clover oclgrind nvidia-opencl)
   foreach(model mali-r14 mali-unlisted mali-g610 mali-no-loader intel vivante discrete shadow)
     list(APPEND runtimes standin-opencl-${model})
@@ -27,4 +27,15 @@ endif()
 # The limit is for a crowded machine that runs sanitizers and compiles kernels.
 if(runtimes)
   zcbuf_add_runtime_test(NAME conformance RUNTIMES ${runtimes} COMMAND test-conformance --limit 120)
+endif()
+
+# These differ from a runtime above in a few methods only, so they run just those.
+if(ZCBUF_OPENCL_INCLUDE)
+  zcbuf_add_runtime_test(NAME conformance RUNTIMES pocl-usm
+    COMMAND test-conformance --limit 120 svm usm_ pointers/ runtimes/ choice/)
+  zcbuf_add_runtime_test(NAME conformance RUNTIMES standin-opencl-mali-coherent
+    COMMAND test-conformance --limit 120 svm_fine runtimes/the_proofs arm_import/import_serves)
+  zcbuf_add_runtime_test(NAME conformance-three-platforms RUNTIMES standin-opencl-mali-g610
+    COMMAND env ZCBUF_STANDIN_OPENCL_PLATFORMS=3 $<TARGET_FILE:test-conformance> --limit 120
+            runtimes/the_proofs arm_import/import_serves)
 endif()

@@ -258,7 +258,7 @@ TEST_EACH(a_temporary_copies_nothing_until_the_cpu_asks)
 static zcb_use by_handle(zcb_buffer *buffer)
 {
     uint64_t handle = rig.native->handle_of(buffer);
-    if (strcmp(rig.info.api, "cuda") == 0)
+    if (is_by_address(info_of(buffer).method))
         return ZCB_USE(buffer, ZCB_OVERWRITE, .address = handle);
     return ZCB_USE(buffer, ZCB_OVERWRITE, .handle = (void *)(uintptr_t)handle);
 }

@@ -65,7 +65,7 @@ TEST_ONCE(a_policy_rules_named_methods_in_or_out)
     for (size_t i = 0; (method = zcb_method_name(rig.device, i)); i++) {
         note("%s", method);
         zcb_verdict verdict = proof_of(method).verdict;
-        zcb_desc *desc = ZCB_DESC(.size = SMALL, .method = method, .policy = ZCB_MUST_SHARE);
+        zcb_desc *desc = CONFIGURED(.size = SMALL, .method = method, .policy = ZCB_MUST_SHARE);
         zcb_buffer *buffer = NULL;
         if (verdict == ZCB_SHARED) {
             assert_int_equal(choice_on(rig.device, desc).verdict, ZCB_SHARED);
@@ -186,7 +186,8 @@ TEST_ONCE(the_environments_method_replaces_the_programs_policy_and_method)
         snprintf(spelling, sizeof spelling, " %c%s ", method[0] - 'a' + 'A', method + 1);
         note("\"%s\"", spelling);
         set_variable("ZCBUF_METHOD", spelling);
-        zcb_desc *desc = ZCB_DESC(.size = SMALL, .policy = ZCB_MUST_SHARE, .method = mirror_name());
+        zcb_desc *desc = ZCB_DESC(.size = SMALL, .flags = ZCB_ACCEPT_POINTER,
+                                  .policy = ZCB_MUST_SHARE, .method = mirror_name());
         assert_string_equal(choice_on(another_device(NULL), desc).method, method);
     }
 }

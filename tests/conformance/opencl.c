@@ -94,6 +94,8 @@ TEST_EACH_ON("opencl", an_out_of_order_queue_does_not_overtake_a_held_command)
     require_gate();
     cl_command_queue queue = out_of_order_queue();
     zcb_buffer *buffer = FILLED(.size = SMALL);
+    if (!zcb_opencl_mem(buffer) || mentions(info_of(buffer).method, "arm_import"))
+        skip_because("clEnqueueCopyBuffer need not take the memory of %s", info_of(buffer).method);
     zcb_buffer *sign = ALLOC(.size = SMALL);
     cl_event event = user_event();
     defer(release_event, event);
@@ -112,7 +114,10 @@ TEST_EACH_ON("opencl", an_out_of_order_queue_does_not_overtake_a_held_command)
 
 TEST_EACH_ON("opencl", the_handle_is_a_whole_buffer_of_the_devices_context)
 {
-    cl_mem memory = zcb_opencl_mem(ALLOC(.size = 100));
+    zcb_buffer *buffer = ALLOC(.size = 100);
+    if (is_by_address(info_of(buffer).method))
+        skip_because("%s has no cl_mem", configured.name);
+    cl_mem memory = zcb_opencl_mem(buffer);
     cl_context context = NULL;
     size_t size = 0;
     DRIVER_OK(clGetMemObjectInfo, memory, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL);

@@ -13,22 +13,29 @@ typedef struct known_runtime {
 } known_runtime;
 
 #define HOST_POINTERS "use_host_ptr|alloc_host_ptr"
+#define SVM_BUFFERS "svm_coarse|svm_fine"
 #define PINNED "mapped|write_combined|registered"
 
 static const known_runtime runtimes[] = {
-    {"pocl", ZCB_DEVICE_CPU, true, HOST_POINTERS, "", "", "nv_host"},
-    {"pocl-basic", ZCB_DEVICE_CPU, true, HOST_POINTERS, "", "", "nv_host"},
+    {"pocl", ZCB_DEVICE_CPU, true, HOST_POINTERS "|" SVM_BUFFERS, "", "", "nv_host|arm_import"},
+    {"pocl-basic", ZCB_DEVICE_CPU, true, HOST_POINTERS "|" SVM_BUFFERS, "", "", "nv_host"},
+    {"pocl-usm", ZCB_DEVICE_CPU, true, HOST_POINTERS "|svm|usm", "", "", "nv_host|arm_import"},
     {"pocl-remote", ZCB_DEVICE_CPU, false, "", "", HOST_POINTERS, "nv_host"},
     {"oclgrind", ZCB_DEVICE_CPU, true, HOST_POINTERS, "", "", "nv_host"},
     {"rusticl", ZCB_DEVICE_CPU, false, "", "", "", "nv_host"},
     {"clover", ZCB_DEVICE_CPU, false, "", "", "", "nv_host"},
     {"nvidia-opencl", ZCB_DEVICE_DISCRETE, false, "nv_host", "", HOST_POINTERS, ""},
-    {"standin-opencl-discrete", ZCB_DEVICE_DISCRETE, false, "nv_host", "", HOST_POINTERS, ""},
+    {"standin-opencl-discrete", ZCB_DEVICE_DISCRETE, false, "nv_host", "",
+     HOST_POINTERS "|svm_coarse", "svm_fine|svm_system|usm"},
     {"standin-opencl-shadow", ZCB_DEVICE_INTEGRATED, false, "", "", HOST_POINTERS, "nv_host"},
     {"standin-opencl-intel", ZCB_DEVICE_INTEGRATED, false, HOST_POINTERS, "", "", "nv_host"},
     {"standin-opencl-vivante", ZCB_DEVICE_INTEGRATED, false, HOST_POINTERS, "", "", "nv_host"},
-    {"standin-opencl-mali-", ZCB_DEVICE_INTEGRATED, false, "alloc_host_ptr", "", "use_host_ptr",
-     "nv_host"},
+    {"standin-opencl-mali-r14", ZCB_DEVICE_INTEGRATED, false, "alloc_host_ptr", "", "use_host_ptr",
+     "nv_host|arm_import|svm|usm"},
+    {"standin-opencl-mali-coherent", ZCB_DEVICE_INTEGRATED, false, SVM_BUFFERS, "", "use_host_ptr",
+     "nv_host|usm"},
+    {"standin-opencl-mali-", ZCB_DEVICE_INTEGRATED, false, "alloc_host_ptr|arm_import", "",
+     "use_host_ptr", "nv_host|usm"},
     {"nvidia-cuda", ZCB_DEVICE_DISCRETE, true, PINNED, "managed", "", ""},
     {"standin-cuda-discrete", ZCB_DEVICE_DISCRETE, true, PINNED, "managed", "", "pageable"},
     {"standin-cuda-tx2", ZCB_DEVICE_INTEGRATED, false, "mapped|managed", "", "",

@@ -22,4 +22,10 @@ enum {
     MILLISECOND = 1000000,
 };
 
+static inline bool runtime_is(const char *words)
+{
+    const char *name = getenv("ZCBUF_TEST_RUNTIME");
+    return name && mentions(name, words);
+}
+
 #endif

@@ -38,8 +38,8 @@ static void check_handle_alignment(zcb_buffer *buffer, const uint8_t *data)
 {
     zcb_buffer_info info = info_of(buffer);
 
-    /* A CUDA address is that of byte 0, wherever an offset was accepted. */
-    bool is_bare_address = (info.flags & ZCB_ACCEPT_OFFSET) && strcmp(rig.info.api, "cuda") == 0;
+    /* An address is that of byte 0, wherever an offset was accepted. */
+    bool is_bare_address = (info.flags & ZCB_ACCEPT_OFFSET) && is_by_address(info.method);
     if (info.verdict == ZCB_SHARED && !is_bare_address)
         CHECK(((uintptr_t)data - info.handle_offset) % rig.info.alignment == 0);
 }
