@@ -45,21 +45,15 @@ static unsigned index_of(const zcb_search *search, zcb_subjects mirrored)
     return index;
 }
 
-/* The mean, without the frames that something else held up. */
+/* Disturbances only add time, so this mean leaves out the slowest third, and any spike. */
 static uint64_t score_of(const zcb_trial *trial)
 {
-    uint64_t least = trial->ns[0];
-    for (unsigned i = 1; i < trial->tries; i++)
-        least = trial->ns[i] < least ? trial->ns[i] : least;
-    uint64_t sum = 0;
-    unsigned count = 0;
-    for (unsigned i = 0; i < trial->tries; i++) {
-        if (!exceeds(trial->ns[i], least, SPIKE_PERCENT)) {
-            sum += trial->ns[i];
-            count++;
-        }
-    }
-    return count ? sum / count : least;
+    uint64_t sum = trial->ns[0];
+    unsigned count = 1;
+    while (count < trial->tries - trial->tries / 3 &&
+           !exceeds(trial->ns[count], trial->ns[0], SPIKE_PERCENT))
+        sum += trial->ns[count++];
+    return sum / count;
 }
 
 static void record(zcb_search *search, uint64_t ns)
@@ -69,7 +63,10 @@ static void record(zcb_search *search, uint64_t ns)
         *trial = (zcb_trial){.mirrored = search->mirrored};
         search->trial_count++;
     }
-    trial->ns[trial->tries++] = ns;
+    unsigned at = trial->tries++;
+    for (; at && trial->ns[at - 1] > ns; at--)
+        trial->ns[at] = trial->ns[at - 1];
+    trial->ns[at] = ns;
     trial->score = score_of(trial);
     search->samples++;
 }

@@ -19,7 +19,7 @@ typedef unsigned zcb_subjects;
 typedef struct zcb_trial {
     zcb_subjects mirrored;
     unsigned tries;
-    uint64_t ns[ZCB_MAX_TRIES];
+    uint64_t ns[ZCB_MAX_TRIES]; /* sorted */
     uint64_t score;
 } zcb_trial;
 
