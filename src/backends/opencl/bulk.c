@@ -1,0 +1,75 @@
+/* The public uploads and downloads. */
+#include "core/bulk.h"
+
+#include "backends/opencl/backend.h"
+#include "core/error.h"
+
+typedef __typeof__(clGetMemObjectInfo) mem_query;
+
+/* Looked up once, since only these calls need it. */
+static zcb_status query(cl_mem mem, cl_mem_info name, size_t size, void *value)
+{
+    static _Atomic(mem_query *) call;
+    if (!call)
+        call = (mem_query *)zcb_opencl_function("clGetMemObjectInfo");
+    if (!call)
+        return ZCB_FAIL(ZCB_ERR_DRIVER, "the OpenCL library lacks clGetMemObjectInfo");
+    return zcb_opencl_check("clGetMemObjectInfo", call(mem, name, size, value, NULL));
+}
+
+static zcb_status check_range(const zcb_device *device, cl_mem mem, size_t offset, size_t size)
+{
+    if (!mem)
+        return ZCB_FAIL(ZCB_ERR_INVALID, "the cl_mem is NULL");
+    cl_context context;
+    size_t capacity;
+    ZCB_TRY(query(mem, CL_MEM_CONTEXT, sizeof(cl_context), &context));
+    if (context != zcb_opencl_of(device)->context)
+        return ZCB_FAIL(ZCB_ERR_WRONG_DEVICE, "the cl_mem belongs to another context than %s's",
+                        device->info.id);
+    ZCB_TRY(query(mem, CL_MEM_SIZE, sizeof capacity, &capacity));
+    if (offset > capacity || size > capacity - offset)
+        return ZCB_FAIL(ZCB_ERR_INVALID,
+                        "%zu bytes at offset %zu run past the end of the cl_mem, which has %zu",
+                        size, offset, capacity);
+    return ZCB_OK;
+}
+
+static zcb_status copy_directly(zcb_queue *queue, const zcb_copy *copy)
+{
+    cl_mem mem = copy->twin->handle;
+    return copy->to_gpu ? ZCB_CL(clEnqueueWriteBuffer, queue->native, mem, CL_TRUE,
+                                 copy->twin_offset, copy->area.size, copy->cpu, 0, NULL, NULL)
+                        : ZCB_CL(clEnqueueReadBuffer, queue->native, mem, CL_TRUE,
+                                 copy->twin_offset, copy->area.size, copy->cpu, 0, NULL, NULL);
+}
+
+static zcb_status transfer(zcb_bulk *bulk, cl_command_queue native, bool to_gpu, void *cpu,
+                           cl_mem mem, size_t offset, size_t size)
+{
+    static const zcb_bulk_api api = {.copy_directly = copy_directly};
+    const zcb_memory memory = {.handle = mem};
+    const zcb_copy copy = {.to_gpu = to_gpu,
+                           .cpu = cpu,
+                           .twin = &memory,
+                           .twin_offset = offset,
+                           .area = zcb_range(0, size)};
+    zcb_device *device;
+    zcb_queue queue;
+    ZCB_TRY(zcb_bulk_check(bulk, &zcb_opencl_backend, &copy, &device));
+    ZCB_TRY(zcb_opencl_borrow_queue(device, native, &queue));
+    ZCB_TRY(check_range(device, mem, offset, size));
+    return zcb_bulk_copy(bulk, &api, &queue, &copy);
+}
+
+zcb_status zcb_opencl_upload(zcb_bulk *bulk, cl_command_queue queue, cl_mem to, size_t offset,
+                             const void *from, size_t size)
+{
+    return transfer(bulk, queue, true, (void *)from, to, offset, size);
+}
+
+zcb_status zcb_opencl_download(zcb_bulk *bulk, cl_command_queue queue, void *to, cl_mem from,
+                               size_t offset, size_t size)
+{
+    return transfer(bulk, queue, false, to, from, offset, size);
+}
