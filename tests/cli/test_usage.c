@@ -12,6 +12,8 @@ static void help_and_version_need_no_driver(void **state)
     assert_contains(ZCBUF(0, "--help")->out, "devices");
     assert_contains(ZCBUF(0, "--version")->out, "zcbuf ");
     assert_contains(ZCBUF(0, "devices", "-h")->out, "--json");
+    assert_contains(ZCBUF(0, "doctor", "--help")->out, "--time-limit");
+    assert_contains(ZCBUF(0, "tune", "--help")->out, "--device");
     assert_contains(ZCBUF(0, "bench", "--help")->out, "gray-1080p");
 }
 
@@ -27,6 +29,12 @@ static void usage_errors_name_their_cause(void **state)
         {{"--verbose"}, "unknown option '--verbose'"},
         {{"--version", "now"}, "unexpected argument 'now'"},
         {{"devices", "cuda"}, "unexpected argument 'cuda'"},
+        {{"doctor", "cuda"}, "unexpected argument 'cuda'"},
+        {{"doctor", "--device"}, "--device needs a value"},
+        {{"doctor", "--time-limit", "0"}, "--time-limit takes seconds"},
+        {{"doctor", "--time-limit", "nan"}, "not 'nan'"},
+        {{"doctor", "--time-limit", "2s"}, "not '2s'"},
+        {{"doctor", "--root", "/dev/null"}, "cannot use \"/dev/null\" as the root"},
         {{"bench", "--json", "--fast"}, "unknown option '--fast'"},
         {{"bench", "-xy"}, "unknown option '-xy'"},
         {{"bench", "--workload"}, "--workload needs a value"},

@@ -10,6 +10,8 @@
 /* Each gets its own name in argv[0], and gives the exit status. */
 int bench_command(int argc, char **argv);
 int devices_command(int argc, char **argv);
+int doctor_command(int argc, char **argv);
+int tune_command(int argc, char **argv);
 
 /* One terminal-safe line on stderr. Gives EXIT_FAILURE. */
 __attribute__((format(printf, 1, 2))) int complain(const char *format, ...);

@@ -11,6 +11,9 @@ static const struct subcommand {
 } subcommands[] = {
     {"bench", "time zcbuf beside hand-written driver code", bench_command},
     {"devices", "list the devices that zcbuf can open", devices_command},
+    {"doctor", "show what each device shares and at what cost, and explain failures",
+     doctor_command},
+    {"tune", "measure each method and store the profile", tune_command},
     {0},
 };
 

@@ -109,9 +109,11 @@ static void check_vendor(zcb_survey *survey, const struct vendor *vendor)
         return;
     zcb_finding *finding = zcb_survey_report(survey, "icd-missing");
     ZCB_SAY(finding->problem,
-            "%s is installed, but no .icd file names it, so the OpenCL loader cannot find it", path);
+            "%s is installed, but no .icd file names it, so the OpenCL loader cannot find it",
+            path);
     ZCB_SAY(finding->remedy,
-            "Write that path into " SYSTEM_VENDORS "/%s.icd. Without root, put the file in a folder "
+            "Write that path into " SYSTEM_VENDORS
+            "/%s.icd. Without root, put the file in a folder "
             "of your own, and set OCL_ICD_VENDORS to the folder, with a slash at its end.",
             vendor->word);
 }

@@ -53,7 +53,8 @@ static const char *driver_remedy(int driver_code)
 {
     (void)driver_code;
     return "Install an OpenCL loader (ocl-icd-libopencl1) and the GPU's driver, or pocl-opencl-icd "
-           "to run on the CPU. If both are there, check that OCL_ICD_VENDORS hides nothing, or name "
+           "to run on the CPU. If both are there, check that OCL_ICD_VENDORS hides nothing, or "
+           "name "
            "the vendor's library in ZCBUF_OPENCL_LIBRARY.";
 }
 
@@ -65,10 +66,9 @@ static const char *arm_import_remedy(int driver_code)
 {
     switch (driver_code) {
     case CL_OUT_OF_HOST_MEMORY:
-        return "-6 is this driver's code for any refusal, and need not mean that memory is short. "
-               "On whole, resident pages it points to a driver built without host import, as some "
-               "r14 builds are that still list it; naming the import type then gives "
-               "-64." WITHOUT_IMPORT;
+        return "-6 need not mean that memory is short. On whole, resident pages it points to a "
+               "build without host import, like those of r14 that still list it and give -64 for a "
+               "named type." WITHOUT_IMPORT;
     case CL_INVALID_PROPERTY:
         return "-64 means that the driver does not know host memory as an import type. It was "
                "built without the feature, as some r14 builds are that still list it; with no "

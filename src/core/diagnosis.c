@@ -1,0 +1,250 @@
+/* The examination of a device, one step at a time. All verdicts come before any timing, so that a
+ * driver that fails under load has been judged by then. */
+#include <stdlib.h>
+
+#include "core/abi.h"
+#include "core/alignment.h"
+#include "core/crossover.h"
+#include "core/device.h"
+#include "core/error.h"
+#include "core/plain_memory.h"
+#include "core/proof.h"
+#include "core/specialist.h"
+#include "util/numbers.h"
+
+#define NS_PER_S 1e9
+
+typedef struct subject {
+    zcb_method *method;
+    zcb_method_report report;
+    zcb_costs costs;
+} subject;
+
+struct zcb_diagnosis {
+    zcb_device *device;
+    bool timed;
+    size_t stage;
+    size_t subject; /* within a stage that goes over the methods */
+    char next[96];
+    subject subjects[ZCB_MAX_METHODS];
+    zcb_costs plain;
+    zcb_advice advice;
+};
+
+static bool works(const subject *each)
+{
+    return each->report.verdict != ZCB_UNAVAILABLE;
+}
+
+static bool shares_imports(const subject *each)
+{
+    return each->report.verdict == ZCB_SHARED && each->method->import;
+}
+
+static zcb_status prove(zcb_diagnosis *self, subject *each)
+{
+    zcb_method_report *report = &each->report;
+    const zcb_proof *proof;
+    if (zcb_proof_afresh(self->device, each->method, (zcb_memory_class){0}, &proof) == ZCB_OK) {
+        report->verdict = proof->verdict;
+        report->driver_code = proof->driver_code;
+        report->needs_upkeep = proof->needs_upkeep;
+        snprintf(report->reason, sizeof report->reason, "%s", proof->reason);
+    } else {
+        report->verdict = ZCB_UNAVAILABLE;
+        report->driver_code = zcb_driver_error();
+        snprintf(report->reason, sizeof report->reason, "%s", zcb_error());
+    }
+    report->remedy = zcb_specialist_for(self->device->info.api)->method_remedy(report);
+    if (report->verdict == ZCB_SHARED && !each->method->import) {
+        report->min_alignment = self->device->info.alignment;
+        report->size_multiple = 1;
+    }
+    return ZCB_OK;
+}
+
+static zcb_status find_alignment(zcb_diagnosis *self, subject *each)
+{
+    zcb_alignment found;
+    if (zcb_find_alignment(self->device, each->method, &found) != ZCB_OK) {
+        ZCB_SAY(each->report.trouble, "%s", zcb_error());
+        /* What zcbuf's own memory had when it was seen to share. */
+        found.size = zcb_page_size();
+        found.address = zcb_max(found.size, self->device->info.alignment);
+    }
+    each->report.min_alignment = found.address;
+    each->report.size_multiple = found.size;
+    return ZCB_OK;
+}
+
+static double speed_of(double ns_per_byte)
+{
+    return ns_per_byte > 0 ? NS_PER_S / ns_per_byte : 0;
+}
+
+static zcb_status time_plain_memory(zcb_diagnosis *self, subject *unused)
+{
+    (void)unused;
+    ZCB_TRY(zcb_time_plain_memory(&self->plain));
+    self->advice.plain_write_bytes_per_s = speed_of(self->plain.cpu_write_ns);
+    self->advice.plain_read_bytes_per_s = speed_of(self->plain.cpu_read_ns);
+    return ZCB_OK;
+}
+
+static zcb_status time_method(zcb_diagnosis *self, subject *each)
+{
+    zcb_method_report *report = &each->report;
+    zcb_costs costs = ZCB_INIT(zcb_costs);
+    if (zcb_measure(self->device, report->name, &costs) != ZCB_OK) {
+        ZCB_SAY(report->trouble, "%snot timed: %s", report->trouble[0] ? "; " : "", zcb_error());
+        return ZCB_OK;
+    }
+    double bytes = (double)ZCB_DIAGNOSIS_FRAME_BYTES;
+    each->costs = costs;
+    report->warm_ns = costs.fixed_ns + bytes * (costs.gpu_read_ns + costs.gpu_write_ns);
+    report->cold_ns = report->warm_ns + 2 * bytes * costs.cold_ns;
+    report->cpu_write_bytes_per_s = speed_of(costs.cpu_write_ns);
+    report->cpu_read_bytes_per_s = speed_of(costs.cpu_read_ns);
+    return ZCB_OK;
+}
+
+/* The chooser's first method that the new experiments have not ruled out, or NULL. */
+static const subject *choose_for(zcb_diagnosis *self, zcb_purpose purpose)
+{
+    const zcb_desc *desc =
+        ZCB_DESC(.size = ZCB_DIAGNOSIS_FRAME_BYTES,
+                 .flow = purpose == ZCB_FOR_OUTPUT ? ZCB_TO_CPU : ZCB_TO_GPU,
+                 .gpu_use = purpose == ZCB_FOR_REUSE ? ZCB_USE_MANY : ZCB_USE_ONCE);
+    zcb_rank_info rank = ZCB_INIT(zcb_rank_info);
+    for (size_t place = 0; zcb_rank(self->device, desc, place, &rank) == ZCB_OK && rank.usable;
+         place++) {
+        zcb_method *method;
+        if (zcb_find_method(self->device, rank.method, &method) != ZCB_OK)
+            continue;
+        const subject *each = &self->subjects[method - self->device->methods];
+        if (works(each)) {
+            self->advice.method[purpose] = method->name;
+            ZCB_SAY(self->advice.reason[purpose], "%s", rank.reason);
+            return each;
+        }
+    }
+    ZCB_SAY(self->advice.reason[purpose], "no method is usable; see ZCBUF_METHOD and ZCBUF_POLICY");
+    return NULL;
+}
+
+static zcb_status advise(zcb_diagnosis *self, subject *unused)
+{
+    (void)unused;
+    const subject *input = choose_for(self, ZCB_FOR_INPUT);
+    const subject *output = choose_for(self, ZCB_FOR_OUTPUT);
+    choose_for(self, ZCB_FOR_REUSE);
+    self->advice.tuned = atomic_load(&self->device->timings) != NULL;
+    if (self->device->info.kind == ZCB_DEVICE_CPU)
+        self->advice.cpu_faster_below = SIZE_MAX;
+    else if (input && output && input->report.warm_ns > 0 && output->report.warm_ns > 0 &&
+             self->plain.cpu_read_ns > 0)
+        self->advice.cpu_faster_below = zcb_crossover(&input->costs, &output->costs, &self->plain);
+    return ZCB_OK;
+}
+
+static const struct stage {
+    const char *doing;
+    zcb_status (*run)(zcb_diagnosis *self, subject *each);
+    bool (*concerns)(const subject *each); /* NULL for a stage of one step */
+    bool timed;
+} stages[] = {
+    {"proving", prove, works, false},
+    {"finding the alignment of", find_alignment, shares_imports, false},
+    {"timing plain memory", time_plain_memory, NULL, true},
+    {"timing", time_method, works, true},
+    {"ranking the methods", advise, NULL, false},
+};
+
+/* Moves on to the first step, from the present one, that has something to do. */
+static void seek(zcb_diagnosis *self)
+{
+    self->next[0] = '\0';
+    for (; self->stage < ZCB_COUNT(stages); self->stage++, self->subject = 0) {
+        const struct stage *stage = &stages[self->stage];
+        if (stage->timed && !self->timed)
+            continue;
+        if (!stage->concerns && self->subject == 0) {
+            ZCB_SAY(self->next, "%s", stage->doing);
+            return;
+        }
+        for (; stage->concerns && self->subject < self->device->method_count; self->subject++) {
+            const subject *each = &self->subjects[self->subject];
+            if (stage->concerns(each)) {
+                ZCB_SAY(self->next, "%s %s", stage->doing, each->report.name);
+                return;
+            }
+        }
+    }
+}
+
+zcb_status zcb_diagnosis_create(zcb_device *device, uint32_t flags, zcb_diagnosis **diagnosis)
+{
+    ZCB_REQUIRE(diagnosis);
+    *diagnosis = NULL;
+    ZCB_TRY(zcb_check_device(device));
+    if (flags & ~(uint32_t)ZCB_DIAGNOSE_UNTIMED)
+        return ZCB_FAIL(ZCB_ERR_INVALID, "the flags 0x%x hold one that is no ZCB_DIAGNOSE_ flag",
+                        flags);
+    zcb_diagnosis *made = calloc(1, sizeof *made);
+    if (!made)
+        return ZCB_OUT_OF_MEMORY();
+    made->device = device;
+    made->timed = !(flags & ZCB_DIAGNOSE_UNTIMED);
+    for (size_t i = 0; i < device->method_count; i++) {
+        zcb_method *method = &device->methods[i];
+        made->subjects[i].method = method;
+        made->subjects[i].report = (zcb_method_report){
+            .name = method->name,
+            .absent = method->missing != NULL,
+            .can_wrap = method->import || method->traits & ZCB_TRAIT_MIRROR,
+            .pointer_only = method->traits & ZCB_TRAIT_POINTER_ONLY,
+            .reason = "the examination has not got this far",
+        };
+    }
+    seek(made);
+    *diagnosis = made;
+    return ZCB_OK;
+}
+
+const char *zcb_diagnosis_next(const zcb_diagnosis *diagnosis)
+{
+    return diagnosis && diagnosis->next[0] ? diagnosis->next : NULL;
+}
+
+zcb_status zcb_diagnosis_step(zcb_diagnosis *diagnosis)
+{
+    ZCB_REQUIRE(diagnosis);
+    ZCB_TRY(zcb_check_device(diagnosis->device));
+    if (!diagnosis->next[0])
+        return ZCB_FAIL(ZCB_END, "the diagnosis is complete");
+    zcb_status status =
+        stages[diagnosis->stage].run(diagnosis, &diagnosis->subjects[diagnosis->subject++]);
+    seek(diagnosis);
+    return status;
+}
+
+void zcb_diagnosis_destroy(zcb_diagnosis *diagnosis)
+{
+    free(diagnosis);
+}
+
+zcb_status zcb_diagnosis_method(const zcb_diagnosis *diagnosis, size_t index,
+                                zcb_method_report *report)
+{
+    ZCB_REQUIRE(diagnosis);
+    if (index >= diagnosis->device->method_count)
+        return ZCB_FAIL(ZCB_END, "there are %zu methods", diagnosis->device->method_count);
+    return zcb_write_struct(report, &diagnosis->subjects[index].report, sizeof *report,
+                            "zcb_method_report");
+}
+
+zcb_status zcb_diagnosis_advice(const zcb_diagnosis *diagnosis, zcb_advice *advice)
+{
+    ZCB_REQUIRE(diagnosis);
+    return zcb_write_struct(advice, &diagnosis->advice, sizeof *advice, "zcb_advice");
+}

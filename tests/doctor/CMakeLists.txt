@@ -1,0 +1,44 @@
+if(NOT TARGET zcbuf_command)
+  return()
+endif()
+
+add_executable(test_doctor_logic test_logic.c)
+target_link_libraries(test_doctor_logic PRIVATE zcbuf_objects cmocka::cmocka)
+add_test(NAME doctor-logic COMMAND test_doctor_logic)
+
+add_library(doctor_report STATIC report.c)
+target_link_libraries(doctor_report PUBLIC cli_invoke zcbuf)
+
+add_executable(test_doctor_verdicts test_verdicts.c)
+target_link_libraries(test_doctor_verdicts PRIVATE doctor_report)
+zcbuf_add_runtime_test(NAME doctor-verdicts COMMAND test_doctor_verdicts
+  RUNTIMES pocl pocl-remote nvidia-cuda nvidia-opencl
+           standin-cuda-discrete standin-cuda-tx2 standin-cuda-orin standin-cuda-thor
+           standin-opencl-mali-r14 standin-opencl-mali-unlisted standin-opencl-mali-g610
+           standin-opencl-mali-no-loader standin-opencl-intel standin-opencl-vivante
+           standin-opencl-shadow standin-opencl-discrete)
+
+if(NOT ZCBUF_OPENCL_INCLUDE)
+  return()
+endif()
+target_compile_definitions(test_doctor_logic PRIVATE ZCB_HAVE_OPENCL)
+
+add_executable(test_doctor_api test_api.c)
+target_include_directories(test_doctor_api SYSTEM PRIVATE ${ZCBUF_OPENCL_INCLUDE})
+target_link_libraries(test_doctor_api PRIVATE doctor_report standin_opencl_control)
+zcbuf_add_runtime_test(NAME doctor-api COMMAND test_doctor_api RUNTIMES standin-opencl-intel)
+
+add_executable(test_doctor_installation test_installation.c)
+target_link_libraries(test_doctor_installation PRIVATE doctor_report)
+add_test(NAME doctor-installation COMMAND test_doctor_installation)
+
+add_library(doctor_unruly_driver MODULE unruly_driver.c)
+set_target_properties(doctor_unruly_driver PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_executable(test_doctor_trouble test_trouble.c)
+target_compile_definitions(test_doctor_trouble PRIVATE
+  UNRULY_DRIVER="$<TARGET_FILE:doctor_unruly_driver>")
+target_link_libraries(test_doctor_trouble PRIVATE doctor_report)
+add_dependencies(test_doctor_trouble doctor_unruly_driver)
+zcbuf_add_runtime_test(NAME doctor-trouble COMMAND test_doctor_trouble
+  RUNTIMES standin-opencl-crash standin-opencl-hang)
