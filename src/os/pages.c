@@ -19,6 +19,10 @@ enum {
     MOST_FAULTING_THREADS = 4
 };
 
+enum {
+    NO_SUCH_ADVICE = -1
+};
+
 /* Older headers lack these, though the running kernel may have them. */
 enum {
     POPULATE_READ = 22,
@@ -65,7 +69,9 @@ static void examine_machine(void)
         !strstr(mode, "[never]"))
         machine.huge_page = read_power_of_two("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size");
 
-    machine.can_populate = madvise(NULL, 0, POPULATE_WRITE) == 0;
+    /* qemu-user agrees to any advice, and follows almost none. */
+    machine.can_populate =
+        madvise(NULL, 0, POPULATE_WRITE) == 0 && madvise(NULL, 0, NO_SUCH_ADVICE) != 0;
 }
 
 static void know_machine(void)
