@@ -23,12 +23,12 @@ function(zcbuf_add_runtime_test)
   endif()
   list(POP_FRONT arg_COMMAND program)
   if(TARGET "${program}")
-    set(program "$<TARGET_FILE:${program}>")
+    set(program ${CMAKE_CROSSCOMPILING_EMULATOR} "$<TARGET_FILE:${program}>")
   endif()
   foreach(runtime IN LISTS arg_RUNTIMES)
     add_test(NAME ${arg_NAME}.${runtime}
       COMMAND "${PROJECT_SOURCE_DIR}/tests/runtimes/with-runtime.sh" --build "${PROJECT_BINARY_DIR}"
-              ${runtime} "${program}" ${arg_COMMAND})
+              ${runtime} ${program} ${arg_COMMAND})
     set_tests_properties(${arg_NAME}.${runtime} PROPERTIES
       LABELS ${runtime} SKIP_RETURN_CODE 77 TIMEOUT ${arg_TIMEOUT})
   endforeach()
