@@ -21,8 +21,8 @@ ZCB_API zcb_status zcb_cuda_adopt(struct CUctx_st *context, const zcb_options *o
 /* The device's context, or NULL for another API's device. zcb_open takes the primary context. */
 ZCB_API struct CUctx_st *zcb_cuda_context(zcb_device *device);
 
-/* The GPU address of byte 0, or 0 for another API's buffer. It never changes, so graphs and pointer
- * tables may hold it; the work that uses it still needs a bracket. */
+/* The GPU address of byte 0, or 0 for another API's buffer. Except with ZCB_LEARN it never changes,
+ * so graphs and pointer tables may hold it; the work that uses it still needs a bracket. */
 ZCB_API uint64_t zcb_cuda_address(const zcb_buffer *buffer);
 
 /* Orders the stream after earlier work on the buffers, queues the copies that are due, and sets

@@ -22,6 +22,9 @@ typedef struct zcb_costs {
     double gpu_write_ns; /* from a kernel writing it once until the CPU may read */
     double gpu_pass_ns;  /* each further pass by a kernel, with no CPU access in between */
     double cold_ns;      /* getting new memory when the pool has none */
+
+    /* How far the frames strayed from their median: 0.1 is a tenth. Large on a busy machine. */
+    double spread;
 } zcb_costs;
 
 /* Times one method, and waits for that: some tenths of a second. It changes neither the profile

@@ -31,6 +31,21 @@ static line fit(zcb_samples *small, zcb_samples *large, zcb_lap lap)
     return fixed < 0 ? (line){0, high / (double)large->bytes} : (line){fixed, per_byte};
 }
 
+/* Half the distance between the quartiles, over the median, for the least steady kind of frame. */
+static double spread_of(zcb_samples *samples)
+{
+    double widest = 0;
+    size_t quarter = samples->rounds / 4;
+    for (size_t lap = ZCB_LAP_INPUT; lap < ZCB_LAPS; lap++) {
+        double *sorted = samples->ns[lap];
+        double median = zcb_median(sorted, samples->rounds);
+        double half_range = (sorted[samples->rounds - 1 - quarter] - sorted[quarter]) / 2;
+        if (median > 0 && half_range > widest * median)
+            widest = half_range / median;
+    }
+    return widest;
+}
+
 zcb_costs zcb_fit_costs(zcb_samples *small, zcb_samples *large)
 {
     line input = fit(small, large, ZCB_LAP_INPUT);
@@ -43,5 +58,6 @@ zcb_costs zcb_fit_costs(zcb_samples *small, zcb_samples *large)
         .gpu_read_ns = input.per_byte,
         .gpu_write_ns = output.per_byte,
         .gpu_pass_ns = extra > 0 ? extra / ZCB_EXTRA_PASSES : 0,
+        .spread = (spread_of(small) + spread_of(large)) / 2,
     };
 }

@@ -84,9 +84,9 @@ static void add_if_real(duel *sums, double challenger, double holder)
     }
 }
 
-static bool wins(duel cpu, double challenger_gpu, double holder_gpu)
+static bool wins(duel cpu, double doubt, double challenger_gpu, double holder_gpu)
 {
-    double challenger = cpu.challenger + challenger_gpu;
+    double challenger = (cpu.challenger + challenger_gpu) * doubt;
     double holder = cpu.holder + holder_gpu;
     return challenger < WINNING_RATIO * holder && challenger + WINNING_NS < holder;
 }
@@ -99,9 +99,10 @@ bool zcb_clearly_faster(const zcb_need *need, const zcb_method *methods, size_t 
     duel cpu = {0};
     add_if_real(&cpu, cpu_write_ns(need, theirs), cpu_write_ns(need, held));
     add_if_real(&cpu, cpu_read_ns(need, theirs), cpu_read_ns(need, held));
+    double doubt = (1 + theirs->spread) * (1 + held->spread);
     pass_range passes = passes_of(need);
-    return wins(cpu, gpu_ns(need, &methods[challenger], theirs, passes.fewest),
+    return wins(cpu, doubt, gpu_ns(need, &methods[challenger], theirs, passes.fewest),
                 gpu_ns(need, &methods[holder], held, passes.fewest)) &&
-           wins(cpu, gpu_ns(need, &methods[challenger], theirs, passes.most),
+           wins(cpu, doubt, gpu_ns(need, &methods[challenger], theirs, passes.most),
                 gpu_ns(need, &methods[holder], held, passes.most));
 }

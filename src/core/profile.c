@@ -82,7 +82,8 @@ static void set_layers(zcb_profile_key *key)
     zcb_set_key(key, ZCB_KEY_LAYERS, layers);
 }
 
-/* A new driver or kernel replaces the old one's file, but layers come and go. */
+/* A new kernel's file replaces the old one's. Two drivers, or sets of layers, may be in use side by
+ * side. */
 static void identify(zcb_profile *profile, const zcb_device_info *device)
 {
     zcb_profile_key *key = &profile->key;
@@ -92,7 +93,9 @@ static void identify(zcb_profile *profile, const zcb_device_info *device)
     zcb_set_key(key, ZCB_KEY_DRIVER, device->driver);
     zcb_set_key(key, ZCB_KEY_KERNEL, uname(&system) == 0 ? system.release : "");
     set_layers(key);
-    uint64_t hash = zcb_hash_text(zcb_hash_text(0, device->name), key->parts[ZCB_KEY_LAYERS]);
+    uint64_t hash = 0;
+    for (size_t part = 0; part < ZCB_KEY_KERNEL; part++)
+        hash = zcb_hash_text(hash, key->parts[part]);
     if (!profile->no_path)
         zcb_append(profile->info.path, sizeof profile->info.path, "/%s-%016" PRIx64 ".profile",
                    device->api, hash);

@@ -26,6 +26,7 @@ static const struct cost_field {
     {"gpu_write", offsetof(zcb_costs, gpu_write_ns), ZCB_MIB},
     {"gpu_pass", offsetof(zcb_costs, gpu_pass_ns), ZCB_MIB},
     {"cold", offsetof(zcb_costs, cold_ns), ZCB_MIB},
+    {"spread", offsetof(zcb_costs, spread), 1000},
 };
 
 /* FNV-1a. */
@@ -325,7 +326,7 @@ void zcb_format_profile(const zcb_profile_key *key, const zcb_profile_entries *e
     text[0] = '\0';
     ADD(text, "zcbuf-profile %d\n", ZCB_PROFILE_VERSION);
     ADD(text,
-        "# A cache, made by `zcbuf tune`. Costs are in ns: fixed per frame, the rest per MiB.\n");
+        "# Made by `zcbuf tune`. fixed: ns a frame; spread: thousandths; the rest: ns a MiB.\n");
     for (size_t part = 0; part < ZCB_KEY_PARTS; part++)
         ADD(text, "%s%s%s\n", key_names[part], key->parts[part][0] ? " " : "", key->parts[part]);
     for (size_t i = 0; i < entries->count; i++) {

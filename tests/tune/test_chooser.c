@@ -18,7 +18,7 @@ static zcb_status import(zcb_device *device, zcb_memory *memory)
 
 #define COSTS(fixed, write, read, in, out, pass)                                                   \
     {                                                                                              \
-        0, fixed, write, read, in, out, pass, 0                                                    \
+        0, fixed, write, read, in, out, pass, 0, 0                                                 \
     }
 
 /* A card across a fast link. */
@@ -151,6 +151,16 @@ TEST(timings_of_wide_kernels_leave_narrow_ones_to_the_rules)
     assert_string_equal(BY_TIMINGS(slow_copy, OUTPUT, .gpu_width = ZCB_NARROW), "mirror");
 }
 
+TEST(timings_from_a_busy_machine_must_win_by_more)
+{
+    board busy = nano;
+    for (size_t i = 0; i < busy.count; i++)
+        busy.timings.costs[i].spread = .4;
+    busy.methods[1].missing = "absent";
+    assert_string_equal(BY_TIMINGS(busy, REUSED, .gpu_passes = 40), "pinned");
+    assert_string_equal(BY_TIMINGS(busy, OUTPUT), "mirror");
+}
+
 TEST(timings_move_no_obstacle)
 {
     assert_string_equal(BY_TIMINGS(nano, OUTPUT, .flags = ZCB_CONCURRENT_READS), "mirror");
@@ -197,6 +207,7 @@ int main(void)
         cmocka_unit_test(sparse_use_pays_for_a_whole_copy_but_for_few_shared_bytes),
         cmocka_unit_test(noise_does_not_change_a_cards_choices),
         cmocka_unit_test(timings_of_wide_kernels_leave_narrow_ones_to_the_rules),
+        cmocka_unit_test(timings_from_a_busy_machine_must_win_by_more),
         cmocka_unit_test(timings_move_no_obstacle),
         cmocka_unit_test(a_method_with_no_timings_keeps_its_place),
         cmocka_unit_test(an_import_ranks_between_allocated_memory_and_the_mirror),

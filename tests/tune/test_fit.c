@@ -22,10 +22,19 @@ TEST(outliers_leave_the_costs_alone)
     zcb_samples small = on_lines(100);
     zcb_samples large = on_lines(1000);
     for (size_t lap = 0; lap < ZCB_LAPS; lap++)
-        small.ns[lap][2] = small.ns[lap][4] = large.ns[lap][0] = large.ns[lap][2] = 1e9;
+        small.ns[lap][2] = large.ns[lap][0] = 1e9;
     zcb_costs costs = zcb_fit_costs(&small, &large);
-    const zcb_costs expected = {0, 700, 1, 2, 3, 4, 5, 0};
+    const zcb_costs expected = {0, 700, 1, 2, 3, 4, 5, 0, 0};
     assert_memory_equal(&costs, &expected, sizeof costs);
+}
+
+TEST(unsteady_frames_show_in_the_spread)
+{
+    zcb_samples small = on_lines(100);
+    zcb_samples large = on_lines(1000);
+    large.ns[ZCB_LAP_OUTPUT][0] = large.ns[ZCB_LAP_OUTPUT][3] = 3 * large.ns[ZCB_LAP_OUTPUT][1];
+    zcb_costs costs = zcb_fit_costs(&small, &large);
+    assert_true(costs.gpu_write_ns == 4 && costs.spread == .5);
 }
 
 TEST(no_cost_is_negative)
@@ -45,6 +54,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(outliers_leave_the_costs_alone),
+        cmocka_unit_test(unsteady_frames_show_in_the_spread),
         cmocka_unit_test(no_cost_is_negative),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -30,7 +30,7 @@ static void assert_reads_as_the_sample(void)
 {
     if (!parse())
         fail_msg("%s", why);
-    const zcb_costs expected = {0, 180000, .125, .25, .1875, .21875, .09375, 1};
+    const zcb_costs expected = {0, 180000, .125, .25, .1875, .21875, .09375, 1, .125};
     assert_int_equal(entries.count, 3);
     assert_string_equal(entries.items[0].method, "opencl.use_host_ptr");
     assert_int_equal(entries.items[0].verdict, ZCB_COPIED);

@@ -127,14 +127,14 @@ TEST(the_next_run_has_the_timings)
 
 TEST(timings_decide_unless_overridden)
 {
-    if (on("shadow"))
+    if (on("standin-opencl")) /* one cannot share, and the other's fresh proofs are slow */
         skip();
     char *end = strstr(text, "\nverdict") + 1;
     for (size_t i = 0; zcb_method_name(device, i); i++) {
         const char *name = zcb_method_name(device, i);
         end += sprintf(end,
                        "costs %s fixed %d cpu_write 1 cpu_read 1 gpu_read 1 gpu_write 1 gpu_pass 1 "
-                       "cold 1\n",
+                       "cold 1 spread 0\n",
                        name, strcmp(name, mirror) == 0 ? 1000 : 1000000);
     }
     sprintf(end, "verdict later.method shared\nend\n");

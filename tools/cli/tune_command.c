@@ -48,7 +48,8 @@ static json_t *costs_json(zcb_device *device, const char *method)
     zcb_costs costs = ZCB_INIT(zcb_costs);
     if (zcb_tuned_costs(device, method, &costs) != ZCB_OK)
         return json_null();
-    json_t *object = json_pack("{s:f}", "fixed_us", costs.fixed_ns / 1000);
+    json_t *object =
+        json_pack("{s:f, s:f}", "fixed_us", costs.fixed_ns / 1000, "spread", costs.spread);
     for (const struct column *column = columns; column->key; column++) {
         const double *value = (const void *)((const char *)&costs + column->offset);
         json_object_set_new(object, column->key, json_real(*value));
@@ -124,7 +125,7 @@ static void print_costs(const json_t *methods)
     printf("\n  Microseconds: fixed for each frame, the rest for each MB\n  %-22s%8s", "", "fixed");
     for (const struct column *column = columns; column->key; column++)
         printf("%10s", column->heading);
-    putchar('\n');
+    puts("  spread");
     for (size_t i = 0; i < json_array_size(methods); i++) {
         const json_t *method = json_array_get(methods, i);
         const json_t *costs = json_object_get(method, "costs");
@@ -136,7 +137,7 @@ static void print_costs(const json_t *methods)
         printf("%8.1f", number_of(costs, "fixed_us"));
         for (const struct column *column = columns; column->key; column++)
             printf("%10.1f", number_of(costs, column->key) * 1000);
-        putchar('\n');
+        printf("%7.0f%%\n", number_of(costs, "spread") * 100);
     }
 }
 
@@ -152,7 +153,7 @@ static void print_ranking(const json_t *ranking)
     }
     const json_t *best = json_array_get(places, 0);
     if (best) {
-        printf("\n  %-13sby the %s: ", "", text_of(best, "source"));
+        printf("\n  %-13s", "");
         text_print(stdout, text_of(best, "reason"));
     }
     putchar('\n');
