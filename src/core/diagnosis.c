@@ -203,8 +203,10 @@ zcb_status zcb_diagnosis_create(zcb_device *device, uint32_t flags, zcb_diagnosi
             .absent = method->missing != NULL,
             .can_wrap = method->import || method->traits & ZCB_TRAIT_MIRROR,
             .pointer_only = method->traits & ZCB_TRAIT_POINTER_ONLY,
-            .reason = "the examination has not got this far",
+            .verdict = method->missing ? ZCB_UNAVAILABLE : ZCB_UNKNOWN,
         };
+        ZCB_SAY(made->subjects[i].report.reason, "%s",
+                method->missing ? method->missing : "the examination has not got this far");
     }
     seek(made);
     *diagnosis = made;

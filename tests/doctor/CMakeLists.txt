@@ -12,7 +12,7 @@ target_link_libraries(doctor_report PUBLIC cli_invoke zcbuf)
 add_executable(test_doctor_verdicts test_verdicts.c)
 target_link_libraries(test_doctor_verdicts PRIVATE doctor_report)
 zcbuf_add_runtime_test(NAME doctor-verdicts COMMAND test_doctor_verdicts
-  RUNTIMES pocl pocl-remote nvidia-cuda nvidia-opencl
+  RUNTIMES pocl pocl-remote pocl-usm nvidia-cuda nvidia-opencl
            standin-cuda-discrete standin-cuda-tx2 standin-cuda-orin standin-cuda-thor
            standin-opencl-mali-r14 standin-opencl-mali-unlisted standin-opencl-mali-g610
            standin-opencl-mali-no-loader standin-opencl-intel standin-opencl-vivante

@@ -23,6 +23,7 @@ static int forget_settings(void **state)
     setenv("ZCBUF_CUDA_LIBRARY", "/nonexistent/driver.so", 1);
     unsetenv("ZCBUF_OPENCL_LIBRARY");
     unsetenv("ZCBUF_TEST_UNRULY");
+    unsetenv("ZCBUF_STANDIN_OPENCL_FAIL");
     return setenv("ZCBUF_STANDIN_OPENCL_TROUBLE_AT", "context", 1);
 }
 
@@ -37,12 +38,14 @@ static void the_step_is_named_and_earlier_results_are_kept(void **state)
 {
     (void)state;
     setenv("ZCBUF_STANDIN_OPENCL_TROUBLE_AT", "kernel", 1);
+    /* So that the first experiment has a result without reaching a kernel. */
+    setenv("ZCBUF_STANDIN_OPENCL_FAIL", "clCreateBuffer:1:-5", 1);
     const json_t *device = only_device(ZCBUF(1, "doctor", "--json", "--time-limit", limit()));
     assert_true(json_is_false(json_object_get(device, "complete")));
     assert_contains(text_at(device, "driver_file"), "libstandin-opencl.so");
-    assert_string_equal(text_at(finding_of(device, fate), "step"), "proving opencl.use_host_ptr");
-    assert_string_equal(text_at(method_of(device, "opencl.nv_host"), "verdict"), "unavailable");
-    assert_string_equal(text_at(method_of(device, "opencl.use_host_ptr"), "verdict"), "unknown");
+    assert_string_equal(text_at(finding_of(device, fate), "step"), "proving opencl.alloc_host_ptr");
+    assert_contains(text_at(method_of(device, "opencl.use_host_ptr"), "reason"), "(-5)");
+    assert_string_equal(text_at(method_of(device, "opencl.alloc_host_ptr"), "verdict"), "unknown");
     assert_null(json_object_get(device, "advice"));
     assert_no_process_is_left();
 }

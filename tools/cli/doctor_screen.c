@@ -106,8 +106,10 @@ static void print_table(const json_t *device)
     if (plain)
         printf(" %9s %9s %11s %11s", "cold us", "warm us", "write MB/s", "read MB/s");
     putchar('\n');
+    bool has_rules = false;
     for (size_t i = 0; i < json_array_size(methods); i++) {
         const json_t *method = json_array_get(methods, i);
+        has_rules |= holds(method, "can_wrap") && number_in(method, "min_alignment") > 0;
         if (!has_verdict(method, "unavailable"))
             print_row(text_in(method, "name"), method, plain != NULL);
     }
