@@ -1,6 +1,6 @@
-# Short names for the scripts, which drive CMake. Only demo, test, lint and format install packages.
+# Short names for the scripts, which drive CMake. Only all and clean never install packages.
 PRESET := default
-BUILD := $(if $(filter default,$(PRESET)),build,build-$(PRESET))
+BUILD = $(if $(filter default,$(PRESET)),build,build-$(PRESET))
 
 # A file's name is not make syntax: never expand it, here or in the make that CMake starts.
 override VIDEO := $(value VIDEO)
@@ -9,7 +9,13 @@ MAKEOVERRIDES :=
 
 build = scripts/build.sh '$(PRESET)' '$(BUILD)'
 
-.PHONY: all demo test lint format clean
+# qemu-user has no OpenCL driver to load, and cannot start one aarch64 program from another.
+EMULATED_TESTS := pages headers cli-text video.y4m learn.search doctor-logic tune-chooser \
+	tune-fit tune-format standin-rules.standin-cuda conformance.standin-cuda-tx2 \
+	learn.standin-cuda-tx2 tune-advice.standin-cuda bulk.standin-cuda-discrete
+space := $() $()
+
+.PHONY: all demo test test-aarch64 lint format clean
 .NOTPARALLEL:
 
 all:
@@ -25,6 +31,13 @@ test:
 	@tests/runtimes/install-pocl-remote.sh
 	@$(build)
 	@scripts/test.sh '$(BUILD)'
+
+test-aarch64: override PRESET := aarch64
+test-aarch64:
+	@scripts/packages.sh aarch64
+	@scripts/aarch64-libraries.sh
+	@$(build)
+	@scripts/test.sh '$(BUILD)' -R '^($(subst $(space),|,$(EMULATED_TESTS)))'
 
 lint:
 	@scripts/packages.sh lint

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # packages.sh GOAL...: names the Debian or Ubuntu packages that the goals lack, and installs those.
-# The goals are demo, video, test, format, lint and ci. GPU drivers and toolkits are never installed.
+# The goals are demo, video, test, format, lint, aarch64 and ci. GPU drivers and toolkits are never
+# installed.
 set -euo pipefail
 # shellcheck source=scripts/drivers.sh
 source "$(dirname "${BASH_SOURCE[0]}")/drivers.sh"
@@ -74,16 +75,24 @@ needs() {
         tool clang-tidy clang-tidy
         tool shellcheck shellcheck
         ;;
+    aarch64)
+        tool cmake cmake
+        tool aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu
+        tool qemu-aarch64 qemu-user
+        printf '%s\n' libc6-dev-arm64-cross opencl-c-headers
+        ;;
     ci)
         needs test
         needs lint
         needs video
+        needs aarch64
         tool make make
+        tool ninja ninja-build
         tool c++ g++
         tool clang clang
         ;;
     *)
-        echo "packages.sh: unknown goal '$1'; use demo, video, test, format, lint or ci" >&2
+        echo "packages.sh: unknown goal '$1'; use demo, video, test, format, lint, aarch64 or ci" >&2
         exit 2
         ;;
     esac
