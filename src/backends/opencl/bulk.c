@@ -4,30 +4,17 @@
 #include "backends/opencl/backend.h"
 #include "core/error.h"
 
-typedef __typeof__(clGetMemObjectInfo) mem_query;
-
-/* Looked up once, since only these calls need it. */
-static zcb_status query(cl_mem mem, cl_mem_info name, size_t size, void *value)
-{
-    static _Atomic(mem_query *) call;
-    if (!call)
-        call = (mem_query *)zcb_opencl_function("clGetMemObjectInfo");
-    if (!call)
-        return ZCB_FAIL(ZCB_ERR_DRIVER, "the OpenCL library lacks clGetMemObjectInfo");
-    return zcb_opencl_check("clGetMemObjectInfo", call(mem, name, size, value, NULL));
-}
-
 static zcb_status check_range(const zcb_device *device, cl_mem mem, size_t offset, size_t size)
 {
     if (!mem)
         return ZCB_FAIL(ZCB_ERR_INVALID, "the cl_mem is NULL");
     cl_context context;
     size_t capacity;
-    ZCB_TRY(query(mem, CL_MEM_CONTEXT, sizeof(cl_context), &context));
+    ZCB_TRY(ZCB_CL(clGetMemObjectInfo, mem, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL));
     if (context != zcb_opencl_of(device)->context)
         return ZCB_FAIL(ZCB_ERR_WRONG_DEVICE, "the cl_mem belongs to another context than %s's",
                         device->info.id);
-    ZCB_TRY(query(mem, CL_MEM_SIZE, sizeof capacity, &capacity));
+    ZCB_TRY(ZCB_CL(clGetMemObjectInfo, mem, CL_MEM_SIZE, sizeof capacity, &capacity, NULL));
     if (offset > capacity || size > capacity - offset)
         return ZCB_FAIL(ZCB_ERR_INVALID,
                         "%zu bytes at offset %zu run past the end of the cl_mem, which has %zu",
