@@ -24,6 +24,20 @@ static const bench_workload workloads[] = {
     {"buffer-cold", "buffer", describe_first_use, FRAME_BUFFER_BYTES, run_cold_buffer, 2},
     {"buffer-warm", "buffer", describe_first_use, FRAME_BUFFER_BYTES, run_warm_buffer, 0.3},
     {"buffer-memory", "buffer", describe_first_use, 4096, run_memory, 0},
+    {"upload-4k", "bulk", describe_copy, 4 << 10, run_upload, 0.1},
+    {"upload-64k", "bulk", describe_copy, 64 << 10, run_upload, 0.1},
+    {"upload-256k", "bulk", describe_copy, 256 << 10, run_upload, 0.1},
+    {"upload-1m", "bulk", describe_copy, 1 << 20, run_upload, 0.15},
+    {"upload-6m", "bulk", describe_copy, 6 << 20, run_upload, 0.25},
+    {"upload-24m", "bulk", describe_copy, 24 << 20, run_upload, 0.5},
+    {"upload-128m", "bulk", describe_copy, 128 << 20, run_upload, 1},
+    {"download-4k", "bulk", describe_copy, 4 << 10, run_download, 0.1},
+    {"download-64k", "bulk", describe_copy, 64 << 10, run_download, 0.1},
+    {"download-256k", "bulk", describe_copy, 256 << 10, run_download, 0.1},
+    {"download-1m", "bulk", describe_copy, 1 << 20, run_download, 0.15},
+    {"download-6m", "bulk", describe_copy, 6 << 20, run_download, 0.25},
+    {"download-24m", "bulk", describe_copy, 24 << 20, run_download, 0.5},
+    {"download-128m", "bulk", describe_copy, 128 << 20, run_download, 1},
 };
 
 const bench_workload *bench_workload_at(size_t index)

@@ -9,6 +9,11 @@ bool run_cold_buffer(bench_rig *rig, const job *work, bench_result *result);
 bool run_warm_buffer(bench_rig *rig, const job *work, bench_result *result);
 bool run_memory(bench_rig *rig, const job *work, bench_result *result);
 
+/* A copy has no kernel, so its job holds only the size. */
+void describe_copy(const bench_rig *rig, unsigned bytes, job *work);
+bool run_upload(bench_rig *rig, const job *work, bench_result *result);
+bool run_download(bench_rig *rig, const job *work, bench_result *result);
+
 /* Fills the input, works, reads the output and checks it. */
 bool measure_frame(way *self, sample *taken);
 
