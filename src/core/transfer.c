@@ -143,9 +143,9 @@ zcb_status zcb_transfer_after_host_read(zcb_buffer *buffer)
 {
     /* A card's hand-over of shared memory moves nothing, so this costs no more now than later. */
     if (buffer->device->info.kind != ZCB_DEVICE_DISCRETE || buffer->need.flow != ZCB_TO_CPU ||
-        !is_handed_over(buffer) || buffer->habit.cpu_brackets != buffer->habit.gpu_comes_after ||
-        buffer->open.count || buffer->pending.count ||
-        has_flag(buffer, ZCB_CPU_AT_REST | ZCB_CONCURRENT_READS))
+        !is_handed_over(buffer) || buffer->place.proof->verdict != ZCB_SHARED ||
+        buffer->habit.cpu_brackets != buffer->habit.gpu_comes_after || buffer->open.count ||
+        buffer->pending.count || has_flag(buffer, ZCB_CPU_AT_REST | ZCB_CONCURRENT_READS))
         return ZCB_OK;
     return hand_over_now(buffer, ZCB_VIEW_GPU);
 }
