@@ -60,6 +60,27 @@ TEST_ONCE(a_failed_call_ends_a_direct_copy_cleanly)
     CHECK(count_failures(bulk_on(sleeper, ZCB_BULK_OPTIONS(.staging_bytes = RING)), 1) >= 2);
 }
 
+typedef struct target {
+    zcb_bulk *bulk;
+    void *memory;
+} target;
+
+static zcb_status upload_one_lap(void *argument)
+{
+    static const uint8_t data[RING];
+    const target *to = argument;
+    return api()->upload(to->bulk, rig.queue, to->memory, 0, data, RING);
+}
+
+TEST_ONCE(a_failed_upload_returns_only_when_its_earlier_dmas_are_over)
+{
+    require_faults();
+    target to = {staging_bulk(1), gpu_memory(RING)};
+    gate_close(rig.queue);
+    api()->fail_nth(api()->calls_of_a_copy[0], 2);
+    CHECK(waits_for_gate(upload_one_lap, &to) == ZCB_ERR_NO_MEMORY);
+}
+
 TEST_ONCE(staging_that_cannot_be_pinned_is_an_error)
 {
     require_faults();

@@ -28,7 +28,7 @@ typedef struct bulk_api {
     /* Makes the nth such call from now fail, or none with 0. False on a real driver. */
     bool (*fail_nth)(const char *call, unsigned nth);
     const char *pinning_call;
-    const char *const *calls_of_a_copy; /* ended by NULL */
+    const char *const *calls_of_a_copy; /* the upload first, and NULL last */
 } bulk_api;
 
 extern const bulk_api bulk_cuda;
