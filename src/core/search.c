@@ -82,9 +82,8 @@ static const zcb_trial *best_of(const zcb_search *search)
 /* The more often a trial has run, the less of its lag can be noise. */
 static bool is_contender(const zcb_trial *trial, const zcb_trial *best)
 {
-    static const unsigned reach_percent[] = {200, 125, 112, 108};
-    return !exceeds(trial->score, best->score,
-                    reach_percent[trial->tries < 4 ? trial->tries - 1 : 3]);
+    unsigned reach_percent = trial->tries <= 1 ? 200 : trial->tries == 2 ? 125 : 110;
+    return !exceeds(trial->score, best->score, reach_percent);
 }
 
 /* The subjects whose other view was so bad that no change to the rest could make up for it. */

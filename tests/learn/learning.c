@@ -182,6 +182,25 @@ TEST_ONCE(read_only_data_that_the_cpu_never_visits_learns_with_its_output)
     check_has_learned(&table);
 }
 
+/* It changes view while the GPU still has it, which memory with hand-overs has to mind. */
+TEST_ONCE(data_that_the_cpu_seldom_visits_stays_within_its_reach)
+{
+    zcb_buffer *bystander = ALLOC(.size = SMALL, .policy = ZCB_MUST_COPY);
+    watch table = watch_of(FILLED(.size = SIZE, .flags = ZCB_LEARN));
+    watch output = watch_of(ALLOC(.size = SIZE, .flags = ZCB_LEARN));
+    require_two_views(output.buffer);
+    for (unsigned frame = 0; frame < FRAMES_TO_LEARN; frame++) {
+        transfer(rig.queue, table.buffer, output.buffer);
+        look(&table);
+        /* A busy GPU takes all managed memory that is not the CPU's. */
+        ON_QUEUE(rig.other_queue, bystander, ZCB_OVERWRITE);
+        if (is_mirrored(table.buffer))
+            visit(&table, ZCB_WRITE);
+        visit(&output, ZCB_READ);
+    }
+    check_has_learned(&table);
+}
+
 TEST_ONCE(memory_that_is_the_cpus_at_rest_learns)
 {
     watch vector = watch_of(FILLED(.size = SIZE, .flags = ZCB_LEARN | ZCB_CPU_AT_REST));
@@ -227,10 +246,10 @@ TEST_ONCE(a_policy_leaves_nothing_to_learn)
 
 TEST_ONCE(a_pool_with_no_room_for_a_twin_leaves_the_buffer_shared)
 {
-    zcb_device *device = another_device(ZCB_OPTIONS(.max_bytes = 96 * 1024));
+    zcb_device *device = another_device(ZCB_OPTIONS(.max_bytes = 3 * MIB / 32));
     require_two_views(ALLOC(.size = SIZE, .flags = ZCB_LEARN));
     watch buffer =
-        watch_of(filled(alloc_on(device, ZCB_DESC(.size = 64 * 1024, .flags = ZCB_LEARN))));
+        watch_of(filled(alloc_on(device, ZCB_DESC(.size = MIB / 16, .flags = ZCB_LEARN))));
     for (unsigned frame = 0; frame < 8; frame++) {
         ON_GPU(buffer.buffer, ZCB_WRITE, .size = SMALL);
         visit(&buffer, ZCB_WRITE);
