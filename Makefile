@@ -11,8 +11,8 @@ build = scripts/build.sh '$(PRESET)' '$(BUILD)'
 
 # qemu-user has no OpenCL driver to load, and cannot start one aarch64 program from another.
 EMULATED_TESTS := pages headers cli-text video.y4m learn.search doctor-logic tune-chooser \
-	tune-fit tune-format standin-rules.standin-cuda conformance.standin-cuda-tx2 \
-	learn.standin-cuda-tx2 tune-advice.standin-cuda bulk.standin-cuda-discrete
+	tune-fit tune-format standin-rules.standin-cuda learn.standin-cuda-tx2 \
+	tune-advice.standin-cuda bulk.standin-cuda-discrete
 space := $() $()
 
 .PHONY: all demo test test-aarch64 lint format clean

@@ -45,6 +45,10 @@ set(topics data/ wrapping/ files/ pool/ bad_input/ choice/ runtimes/ cuda/ openc
 if(ZCBUF_CUDA_INCLUDE)
   conformance_with_pages(16 standin-cuda-thor ${topics})
   conformance_with_pages(64 standin-cuda-orin)
+  # The plain run fails under qemu-user, where the stand-in's MAP_POPULATE does nothing.
+  if(CMAKE_CROSSCOMPILING)
+    conformance_with_pages(4 standin-cuda-tx2)
+  endif()
 endif()
 # Only OpenCL widens a range to the device's alignment, and only Arm import claims whole pages.
 if(ZCBUF_OPENCL_INCLUDE AND NOT CMAKE_CROSSCOMPILING)

@@ -109,7 +109,8 @@ static char *reserve_aligned(size_t length)
     return wide + head;
 }
 
-void *mmap(void *address, size_t length, int protection, int flags, int fd, off_t offset)
+static void *map_whole_pages(void *address, size_t length, int protection, int flags, int fd,
+                             off_t offset)
 {
     bool fixed = flags & MAP_FIXED;
     if (is_misaligned((uintptr_t)offset) || (fixed && is_misaligned((uintptr_t)address)))
@@ -127,6 +128,17 @@ void *mmap(void *address, size_t length, int protection, int flags, int fd, off_
     if (start == MAP_FAILED)
         syscall(SYS_munmap, room, length);
     return start;
+}
+
+/* qemu-user ignores MAP_POPULATE, so the pages are touched as well. */
+void *mmap(void *address, size_t length, int protection, int flags, int fd, off_t offset)
+{
+    volatile char *start = map_whole_pages(address, length, protection, flags, fd, offset);
+    if (start != MAP_FAILED && flags & MAP_POPULATE && protection & PROT_WRITE) {
+        for (size_t at = 0; at < length; at += small_page())
+            __atomic_fetch_add(start + at, 0, __ATOMIC_RELAXED);
+    }
+    return (void *)start;
 }
 
 static int on_whole_pages(long call, void *address, size_t length, int argument)
