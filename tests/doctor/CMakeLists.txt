@@ -16,7 +16,7 @@ zcbuf_add_runtime_test(NAME doctor-verdicts COMMAND test_doctor_verdicts
            standin-cuda-discrete standin-cuda-tx2 standin-cuda-orin standin-cuda-thor
            standin-opencl-mali-r14 standin-opencl-mali-unlisted standin-opencl-mali-g610
            standin-opencl-mali-no-loader standin-opencl-intel standin-opencl-vivante
-           standin-opencl-shadow standin-opencl-discrete)
+           standin-opencl-mali-coherent standin-opencl-shadow standin-opencl-discrete)
 
 if(NOT ZCBUF_OPENCL_INCLUDE)
   return()

@@ -116,8 +116,9 @@ static void print_table(const json_t *device)
     if (plain)
         print_row("plain memory", plain, true);
     terminal_style(stdout, STYLE_DIM);
-    puts(
-        "  To be shared, your own memory needs an address and a size that are multiples of these.");
+    if (has_rules)
+        puts("  To be shared, your own memory needs an address and a size that are multiples of "
+             "these.");
     if (plain)
         puts(
             "  Warm is a 1080p RGB frame to the GPU and one back; cold adds getting their memory.");
