@@ -4,7 +4,17 @@ endif()
 
 add_executable(test_doctor_logic test_logic.c)
 target_link_libraries(test_doctor_logic PRIVATE zcbuf_objects cmocka::cmocka)
+if(ZCBUF_OPENCL_INCLUDE)
+  target_compile_definitions(test_doctor_logic PRIVATE ZCB_HAVE_OPENCL)
+endif()
 add_test(NAME doctor-logic COMMAND test_doctor_logic)
+
+# The doctor runs itself again, which an emulator cannot do without help from the kernel.
+if(CMAKE_CROSSCOMPILING)
+  add_test(NAME doctor-command COMMAND sh -c "echo 'skipped: it cannot be emulated'; exit 77")
+  set_tests_properties(doctor-command PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
 
 add_library(doctor_report STATIC report.c)
 target_link_libraries(doctor_report PUBLIC cli_invoke zcbuf)
@@ -21,7 +31,6 @@ zcbuf_add_runtime_test(NAME doctor-verdicts COMMAND test_doctor_verdicts
 if(NOT ZCBUF_OPENCL_INCLUDE)
   return()
 endif()
-target_compile_definitions(test_doctor_logic PRIVATE ZCB_HAVE_OPENCL)
 
 add_executable(test_doctor_api test_api.c)
 target_include_directories(test_doctor_api SYSTEM PRIVATE ${ZCBUF_OPENCL_INCLUDE})
