@@ -7,6 +7,8 @@
 /* The description, with what is known of the memory. */
 typedef struct zcb_need {
     size_t size;
+    const zcb_method *named;    /* the only one to consider, or NULL */
+    const zcb_timings *timings; /* NULL leaves it to the rules */
     zcb_flow flow;
     zcb_gpu_use gpu_use;
     uint32_t gpu_passes;
@@ -14,8 +16,6 @@ typedef struct zcb_need {
     zcb_cpu_use cpu_use;
     uint32_t flags;
     zcb_policy policy;
-    const zcb_method *named;    /* the only one to consider, or NULL */
-    const zcb_timings *timings; /* NULL leaves it to the rules */
     bool wrapped;
     bool misaligned; /* for the device's kernels */
 } zcb_need;

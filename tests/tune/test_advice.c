@@ -37,6 +37,8 @@ static const struct advice {
      {"alloc_host_ptr", "alloc_host_ptr", "alloc_host_ptr", "arm_import"}},
     {"standin-opencl-mali-no-loader",
      {"alloc_host_ptr", "alloc_host_ptr", "alloc_host_ptr", "arm_import"}},
+    /* Where it is fully coherent, fine-grained SVM needs no maps. */
+    {"standin-opencl-mali-coherent", {"svm_fine", "svm_fine", "svm_fine", "svm_fine"}},
     /* Aligned host memory is shared. */
     {"standin-opencl-intel", {"use_host_ptr", "use_host_ptr", "use_host_ptr", "use_host_ptr"}},
     {"standin-opencl-vivante", {"use_host_ptr", "use_host_ptr", "use_host_ptr", "use_host_ptr"}},

@@ -37,7 +37,7 @@ static void read_text(char *into, size_t capacity)
     FILE *file = fopen(path, "r");
     assert_non_null(file);
     into[fread(into, 1, capacity - 1, file)] = '\0';
-    fclose(file);
+    assert_int_equal(fclose(file), 0);
 }
 
 static void reopen_with_text(void)
