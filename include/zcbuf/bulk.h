@@ -17,8 +17,9 @@
  *  - After a failure the destination's range is undefined, and nothing touches the CPU's memory.
  *
  * The CPU's memory may have any alignment, and must not be used by queued work. The GPU's is the
- * caller's own, or that of a buffer in an open GPU bracket on the same queue. Threads may share a
- * zcb_bulk; their large copies take turns.
+ * caller's own, or that of a buffer in an open GPU bracket on the same queue; older Mali drivers
+ * refuse that of an opencl.arm_import buffer. Threads may share a zcb_bulk; their large copies take
+ * turns.
  */
 #ifndef ZCBUF_BULK_H
 #define ZCBUF_BULK_H

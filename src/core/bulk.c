@@ -94,9 +94,7 @@ zcb_status zcb_bulk_create(zcb_device *device, const zcb_bulk_options *options, 
         return ZCB_OUT_OF_MEMORY();
     }
     **bulk = (zcb_bulk){.device = device, .options = asked, .relay = relay};
-    pthread_mutex_lock(&device->lock);
-    device->references++;
-    pthread_mutex_unlock(&device->lock);
+    zcb_device_retain(device);
     return ZCB_OK;
 }
 
@@ -173,14 +171,18 @@ zcb_status zcb_bulk_copy(zcb_bulk *bulk, const zcb_bulk_api *api, zcb_queue *que
     zcb_device *device = bulk->device;
     size_t size = copy->area.size;
     bool stage = bulk->relay && size >= bulk->options.min_staged_bytes;
-    if (stage && api->examine)
-        ZCB_TRY(api->examine(device, copy, &stage));
+    bool awaited = queue->out_of_order || device->wait == ZCB_WAIT_SLEEP;
+    /* Only the driver's own copy checks the whole range before it starts. */
+    bool gains = stage;
+    if ((stage || awaited) && api->examine)
+        ZCB_TRY(api->examine(device, copy, &gains));
+    stage = stage && gains;
     if (queue->out_of_order)
         ZCB_TRY(close_ranks(queue));
 
     if (stage)
         ZCB_TRY(zcb_relay_copy(bulk->relay, queue, copy));
-    else if (queue->out_of_order || device->wait == ZCB_WAIT_SLEEP)
+    else if (awaited)
         ZCB_TRY(copy_and_wait(queue, copy));
     else
         ZCB_TRY(api->copy_directly(queue, copy));

@@ -118,6 +118,13 @@ void zcb_name_device(zcb_device_info *info, const zcb_backend *backend, size_t i
         snprintf(info->id, sizeof info->id, "%s:%zu", backend->api, index);
 }
 
+void zcb_device_retain(zcb_device *device)
+{
+    pthread_mutex_lock(&device->lock);
+    device->references++;
+    pthread_mutex_unlock(&device->lock);
+}
+
 void zcb_device_release(zcb_device *device)
 {
     pthread_mutex_lock(&device->lock);

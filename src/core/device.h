@@ -83,6 +83,7 @@ void *zcb_device_state(const zcb_device *device, const zcb_backend *backend);
 
 zcb_status zcb_find_method(zcb_device *device, const char *name, zcb_method **method);
 
+void zcb_device_retain(zcb_device *device);
 void zcb_device_release(zcb_device *device);
 
 #endif

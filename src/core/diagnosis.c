@@ -10,6 +10,7 @@
 #include "core/plain_memory.h"
 #include "core/proof.h"
 #include "core/specialist.h"
+#include "os/library.h"
 #include "util/numbers.h"
 
 #define NS_PER_S 1e9
@@ -194,6 +195,7 @@ zcb_status zcb_diagnosis_create(zcb_device *device, uint32_t flags, zcb_diagnosi
     if (!made)
         return ZCB_OUT_OF_MEMORY();
     made->device = device;
+    zcb_device_retain(device);
     made->timed = !(flags & ZCB_DIAGNOSE_UNTIMED);
     for (size_t i = 0; i < device->method_count; i++) {
         zcb_method *method = &device->methods[i];
@@ -232,6 +234,8 @@ zcb_status zcb_diagnosis_step(zcb_diagnosis *diagnosis)
 
 void zcb_diagnosis_destroy(zcb_diagnosis *diagnosis)
 {
+    if (diagnosis && !zcb_forked())
+        zcb_device_release(diagnosis->device);
     free(diagnosis);
 }
 

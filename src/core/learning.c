@@ -1,5 +1,6 @@
 #include "core/learning.h"
 
+#include "core/bracket.h"
 #include "core/error.h"
 #include "core/fence.h"
 #include "core/pending.h"
@@ -133,6 +134,7 @@ static bool drain_buffer(zcb_buffer *buffer, uint64_t deadline)
     bool idle = zcb_pending_wait(buffer, ZCB_WORK_READ, ZCB_POLL);
     if (idle || deadline == ZCB_POLL)
         return idle;
+    zcb_bracket_flush_others(buffer, NULL);
     uint64_t start = zcb_now();
     for (bool in_time = true; !idle && in_time;) {
         pthread_mutex_unlock(&buffer->lock);

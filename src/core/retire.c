@@ -21,8 +21,8 @@ static _Thread_local unsigned callbacks_running;
 static size_t pool_bytes(const zcb_buffer *buffer)
 {
     const zcb_placement *place = &buffer->place;
-    return (place->twin ? place->twin->size : 0) +
-           (place->host && !buffer->need.wrapped ? place->host->size : 0);
+    const zcb_block *twin = place->twin ? place->twin : buffer->learning.spare_twin;
+    return (twin ? twin->size : 0) + (place->host && !buffer->need.wrapped ? place->host->size : 0);
 }
 
 void zcb_discard(zcb_buffer *buffer)

@@ -116,6 +116,9 @@ static bool pick_new_neighbour(zcb_search *search, const zcb_trial *from)
 /* False if another frame could not change the outcome. */
 static bool pick_next(zcb_search *search)
 {
+    /* All is measured against the first trial, so one disturbed frame must not condemn it. */
+    if (search->samples < 2)
+        return true;
     const zcb_trial *best = best_of(search);
     if (pick_new_neighbour(search, best))
         return true;

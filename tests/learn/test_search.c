@@ -163,6 +163,17 @@ static void slow_first_frames_do_not_count(void **state)
     assert_int_equal(zcb_search_rival_ns(&self.search, OUTPUT), 114000);
 }
 
+static void one_stalled_frame_does_not_condemn_the_first_view(void **state)
+{
+    (void)state;
+    const work stalled = {"stalled", 3, {90000, 90000, 90000, 90000}};
+    run self = start(&sparse, 0, 1, 0);
+    play(&self, &sparse, 2);
+    play(&self, &stalled, 1);
+    play(&self, &sparse, FRAMES_TO_LEARN);
+    assert_int_equal(self.search.mirrored, 0);
+}
+
 static void it_looks_again_when_the_work_changes(void **state)
 {
     (void)state;
@@ -225,6 +236,7 @@ int main(void)
         cmocka_unit_test(each_new_trial_changes_one_subject_of_an_earlier_one),
         cmocka_unit_test(a_subject_that_is_not_varied_keeps_its_view),
         cmocka_unit_test(slow_first_frames_do_not_count),
+        cmocka_unit_test(one_stalled_frame_does_not_condemn_the_first_view),
         cmocka_unit_test(it_looks_again_when_the_work_changes),
         cmocka_unit_test(noise_starts_no_search),
         cmocka_unit_test(searches_that_change_nothing_grow_rare),

@@ -46,7 +46,13 @@ static zcb_status transfer(zcb_bulk *bulk, cl_command_queue native, bool to_gpu,
     ZCB_TRY(zcb_bulk_check(bulk, &zcb_opencl_backend, &copy, &device));
     ZCB_TRY(zcb_opencl_borrow_queue(device, native, &queue));
     ZCB_TRY(check_range(device, mem, offset, size));
-    return zcb_bulk_copy(bulk, &api, &queue, &copy);
+    zcb_status status = zcb_bulk_copy(bulk, &api, &queue, &copy);
+    if (status != ZCB_OK && zcb_driver_error() == CL_INVALID_OPERATION)
+        zcb_set_error(CL_INVALID_OPERATION,
+                      "%s; older Mali drivers forbid copies on imported memory, which is shared, "
+                      "so use a CPU bracket and memcpy",
+                      zcb_error());
+    return status;
 }
 
 zcb_status zcb_opencl_upload(zcb_bulk *bulk, cl_command_queue queue, cl_mem to, size_t offset,
