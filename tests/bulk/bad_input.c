@@ -67,3 +67,18 @@ TEST_ONCE(the_other_apis_calls_are_refused)
                                          : mentions(zcb_error(), "built without"));
     CHECK(status == ZCB_ERR_WRONG_DEVICE || status == ZCB_ERR_NO_DEVICE);
 }
+
+TEST_ONCE(a_sleeping_copy_past_the_end_writes_nothing)
+{
+    const size_t size = 5 * MIB;
+    zcb_bulk *bulk = bulk_on(another_device(ZCB_OPTIONS(.wait = ZCB_WAIT_SLEEP)),
+                             ZCB_BULK_OPTIONS(.min_staged_bytes = SIZE_MAX));
+    void *memory = gpu_memory(size);
+    uint8_t *data = pages(2 * size);
+    const uint8_t *before = copy_of(data, size);
+    OK(api()->upload(bulk, rig.queue, memory, 0, data, size));
+    memset(data, ~data[0], size);
+    REFUSED(ZCB_ERR_INVALID, "past the end",
+            api()->upload(bulk, rig.queue, memory, 0, data, 2 * size));
+    check_gpu(rig.queue, memory, before, size);
+}

@@ -95,6 +95,19 @@ static void a_remembered_verdict_is_not_trusted(void **state)
     zcb_diagnosis_destroy(diagnosis);
 }
 
+static void a_diagnosis_outlives_the_closing_of_its_device(void **state)
+{
+    (void)state;
+    zcb_device *device;
+    zcb_diagnosis *diagnosis;
+    assert_int_equal(zcb_open(NULL, NULL, &device), ZCB_OK);
+    assert_int_equal(zcb_diagnosis_create(device, ZCB_DIAGNOSE_UNTIMED, &diagnosis), ZCB_OK);
+    zcb_close(device);
+    run_up_to(diagnosis, "ranking the methods");
+    assert_int_equal(report_on(diagnosis, "opencl.use_host_ptr").verdict, ZCB_SHARED);
+    zcb_diagnosis_destroy(diagnosis);
+}
+
 static void bad_arguments_are_refused(void **state)
 {
     zcb_diagnosis *diagnosis;
@@ -132,6 +145,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(facts_appear_step_by_step),
         TEST(a_remembered_verdict_is_not_trusted),
+        TEST(a_diagnosis_outlives_the_closing_of_its_device),
         TEST(bad_arguments_are_refused),
         cmocka_unit_test(the_command_finds_a_device_by_any_name),
     };
