@@ -128,7 +128,7 @@ bool runner_launch(runner *gpu, void *queue, runner_kernel *kernel, runner_grid 
         grid.groups[1] = 1;
     if (!grid.group_size[1])
         grid.group_size[1] = 1;
-    return gpu->api->launch(gpu, queue, kernel->handle, &grid, args, count);
+    return gpu->api->launch(gpu, queue, kernel, &grid, args, count);
 }
 
 zcb_status runner_begin(runner *gpu, void *queue, zcb_use *uses, size_t count)

@@ -9,6 +9,8 @@
 struct runner_kernel {
     void *handle; /* a cl_kernel or a CUfunction */
     unsigned max_group;
+    unsigned pointer_args; /* OpenCL: a bit for each that was last given a pointer */
+    char name[64];
     runner_kernel *next;
 };
 
@@ -21,7 +23,7 @@ typedef struct runner_api {
     void *(*queue_create)(runner *gpu);
     void (*queue_destroy)(runner *gpu, void *queue);
     bool (*finish)(runner *gpu, void *queue);
-    bool (*launch)(runner *gpu, void *queue, void *kernel, const runner_grid *grid,
+    bool (*launch)(runner *gpu, void *queue, runner_kernel *kernel, const runner_grid *grid,
                    const runner_arg *args, size_t count);
     zcb_status (*begin)(void *queue, zcb_use *uses, size_t count);
     zcb_status (*end)(void *queue, zcb_use *uses, size_t count);

@@ -82,21 +82,22 @@ static bool finish(runner *gpu, void *queue)
     return CALL((cuda_runner *)gpu, StreamSynchronize, queue);
 }
 
-static bool launch(runner *gpu, void *queue, void *kernel, const runner_grid *grid,
+static bool launch(runner *gpu, void *queue, runner_kernel *kernel, const runner_grid *grid,
                    const runner_arg *args, size_t count)
 {
     CUdeviceptr addresses[RUNNER_MAX_ARGS];
     void *values[RUNNER_MAX_ARGS];
     for (size_t i = 0; i < count; i++) {
         if (args[i].use) {
-            addresses[i] = zcb_cuda_address(args[i].use->buffer);
+            const zcb_use *use = args[i].use;
+            addresses[i] = use->token ? use->address - use->offset : zcb_cuda_address(use->buffer);
             values[i] = &addresses[i];
         } else {
             values[i] = (void *)args[i].value;
         }
     }
-    return CALL((cuda_runner *)gpu, LaunchKernel, kernel, grid->groups[0], grid->groups[1], 1,
-                grid->group_size[0], grid->group_size[1], 1, 0, queue, values, NULL);
+    return CALL((cuda_runner *)gpu, LaunchKernel, kernel->handle, grid->groups[0], grid->groups[1],
+                1, grid->group_size[0], grid->group_size[1], 1, 0, queue, values, NULL);
 }
 
 static zcb_status begin(void *queue, zcb_use *uses, size_t count)

@@ -1,6 +1,7 @@
 #include "support/opencl_calls.h"
 #include "support/runner_api.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct opencl_runner {
@@ -77,6 +78,7 @@ static bool find(runner *gpu, const char *name, runner_kernel *kernel)
         return false;
     }
     kernel->handle = handle;
+    snprintf(kernel->name, sizeof kernel->name, "%s", name);
     kernel->max_group = (unsigned)items;
     return true;
 }
@@ -99,21 +101,47 @@ static bool finish(runner *gpu, void *queue)
     return checked("clFinish", ((opencl_runner *)gpu)->cl.Finish(queue));
 }
 
-static bool set_buffer(cl_kernel kernel, cl_uint index, zcb_use use)
+static bool set_buffer(const opencl_calls *cl, cl_kernel kernel, cl_uint index, const zcb_use *use)
 {
+    if (use->token && use->handle)
+        return checked("clSetKernelArg",
+                       cl->SetKernelArg(kernel, index, sizeof(cl_mem), &use->handle));
     /* Kernels get the start of the buffer, as they do from a cl_mem. */
-    if (!use.handle)
-        use.address -= use.offset;
-    return zcb_opencl_set_arg(kernel, index, &use) == ZCB_OK || runner_fail("%s", zcb_error());
+    zcb_use start = *use;
+    if (!start.handle)
+        start.address -= start.offset;
+    return zcb_opencl_set_arg(kernel, index, &start) == ZCB_OK || runner_fail("%s", zcb_error());
 }
 
-static bool launch(runner *gpu, void *queue, void *kernel, const runner_grid *grid,
+/* NVIDIA's driver refuses to launch a kernel whose argument went from a pointer to a cl_mem. */
+static bool renew_if_pointers_go(opencl_runner *self, runner_kernel *kernel, const runner_arg *args,
+                                 size_t count)
+{
+    unsigned pointers = 0;
+    for (size_t i = 0; i < count; i++)
+        pointers |= args[i].use && !args[i].use->handle ? 1U << i : 0;
+    if (kernel->pointer_args & ~pointers) {
+        cl_int result;
+        cl_kernel fresh = self->cl.CreateKernel(self->program, kernel->name, &result);
+        if (!checked("clCreateKernel", result))
+            return false;
+        self->cl.ReleaseKernel(kernel->handle);
+        kernel->handle = fresh;
+    }
+    kernel->pointer_args = pointers;
+    return true;
+}
+
+static bool launch(runner *gpu, void *queue, runner_kernel *found, const runner_grid *grid,
                    const runner_arg *args, size_t count)
 {
+    if (!renew_if_pointers_go((opencl_runner *)gpu, found, args, count))
+        return false;
+    cl_kernel kernel = found->handle;
     const opencl_calls *cl = &((opencl_runner *)gpu)->cl;
     for (cl_uint i = 0; i < count; i++) {
         const runner_arg *arg = &args[i];
-        bool set = arg->use ? set_buffer(kernel, i, *arg->use)
+        bool set = arg->use ? set_buffer(cl, kernel, i, arg->use)
                             : checked("clSetKernelArg",
                                       cl->SetKernelArg(kernel, i, arg->size, arg->value));
         if (!set)

@@ -2,16 +2,17 @@
 
 #include <string.h>
 
+#include "util/hot.h"
 #include "util/numbers.h"
 
-zcb_area zcb_rectangle(size_t offset, size_t size, size_t rows, size_t pitch)
+ZCB_HOT zcb_area zcb_rectangle(size_t offset, size_t size, size_t rows, size_t pitch)
 {
     if (rows == 1 || pitch == size)
         return zcb_range(offset, offset + rows * size);
     return (zcb_area){offset, size, rows, pitch};
 }
 
-bool zcb_area_checked_end(zcb_area area, size_t *end)
+ZCB_HOT bool zcb_area_checked_end(zcb_area area, size_t *end)
 {
     return !__builtin_mul_overflow(area.rows - 1, area.pitch, end) &&
            !__builtin_add_overflow(*end, area.size, end) &&

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "util/hot.h"
 
 /* Of every device, since two may stand on one driver. */
 static pthread_mutex_t exclusive_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -134,7 +135,7 @@ zcb_status zcb_block_import(zcb_device *device, const zcb_method *method, zcb_me
     return status;
 }
 
-zcb_status zcb_hand_over(zcb_queue *queue, zcb_region *region, zcb_view view)
+ZCB_HOT zcb_status zcb_hand_over(zcb_queue *queue, zcb_region *region, zcb_view view)
 {
     zcb_memory *memory = &region->memory;
     if (memory->view != view && memory->view != ZCB_VIEW_GPU) {

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/pending.h"
+#include "util/hot.h"
 
 static const char *party_name(zcb_party party)
 {
@@ -15,7 +16,7 @@ static const char *access_name(zcb_access access)
     return access == ZCB_READ ? "read" : "write";
 }
 
-zcb_status zcb_bracket_from_use(const zcb_use *use, zcb_party party, zcb_bracket *bracket)
+ZCB_HOT zcb_status zcb_bracket_from_use(const zcb_use *use, zcb_party party, zcb_bracket *bracket)
 {
     if (!use)
         return ZCB_FAIL(ZCB_ERR_INVALID, "the use is NULL");
@@ -37,7 +38,7 @@ zcb_status zcb_bracket_from_use(const zcb_use *use, zcb_party party, zcb_bracket
     return zcb_layout_range(&buffer->layout, use, &bracket->area);
 }
 
-zcb_status zcb_check_not_failed(const zcb_buffer *buffer)
+ZCB_HOT zcb_status zcb_check_not_failed(const zcb_buffer *buffer)
 {
     if (!buffer->failed)
         return ZCB_OK;
@@ -74,7 +75,7 @@ zcb_status zcb_bracket_flush(zcb_buffer *buffer, zcb_bracket *bracket)
     return ZCB_OK;
 }
 
-zcb_status zcb_bracket_flush_others(zcb_buffer *buffer, const void *queue)
+ZCB_HOT zcb_status zcb_bracket_flush_others(zcb_buffer *buffer, const void *queue)
 {
     for (size_t i = 0; i < buffer->open.count; i++) {
         if (buffer->open.items[i].queue != queue)
@@ -83,7 +84,7 @@ zcb_status zcb_bracket_flush_others(zcb_buffer *buffer, const void *queue)
     return ZCB_OK;
 }
 
-zcb_status zcb_bracket_admit(zcb_buffer *buffer, const zcb_bracket *bracket)
+ZCB_HOT zcb_status zcb_bracket_admit(zcb_buffer *buffer, const zcb_bracket *bracket)
 {
     for (size_t i = 0; i < buffer->open.count; i++) {
         const zcb_bracket *open = &buffer->open.items[i];
@@ -99,7 +100,7 @@ zcb_status zcb_bracket_admit(zcb_buffer *buffer, const zcb_bracket *bracket)
     return zcb_check_not_failed(buffer);
 }
 
-uint64_t zcb_bracket_open(zcb_buffer *buffer, const zcb_bracket *bracket)
+ZCB_HOT uint64_t zcb_bracket_open(zcb_buffer *buffer, const zcb_bracket *bracket)
 {
     zcb_bracket *open = &buffer->open.items[buffer->open.count++];
     *open = *bracket;
@@ -107,7 +108,7 @@ uint64_t zcb_bracket_open(zcb_buffer *buffer, const zcb_bracket *bracket)
     return open->token;
 }
 
-zcb_status zcb_bracket_find(const zcb_use *use, zcb_party party, zcb_bracket **bracket)
+ZCB_HOT zcb_status zcb_bracket_find(const zcb_use *use, zcb_party party, zcb_bracket **bracket)
 {
     zcb_buffer *buffer = use->buffer;
     for (size_t i = 0; i < buffer->open.count; i++) {
@@ -124,7 +125,7 @@ zcb_status zcb_bracket_find(const zcb_use *use, zcb_party party, zcb_bracket **b
                     "unbalanced bracket: the use is not open; it never began, or has ended");
 }
 
-void zcb_bracket_close(zcb_use *use, zcb_bracket *bracket)
+ZCB_HOT void zcb_bracket_close(zcb_use *use, zcb_bracket *bracket)
 {
     zcb_buffer *buffer = use->buffer;
     *bracket = buffer->open.items[--buffer->open.count];

@@ -12,6 +12,7 @@
 #include "core/place.h"
 #include "core/retire.h"
 #include "core/transfer.h"
+#include "util/hot.h"
 #include "util/numbers.h"
 
 enum {
@@ -303,7 +304,7 @@ zcb_status zcb_reserve(zcb_device *device, const zcb_desc *desc, size_t count)
     return status;
 }
 
-zcb_status zcb_check_buffer(const zcb_buffer *buffer)
+ZCB_HOT zcb_status zcb_check_buffer(const zcb_buffer *buffer)
 {
     if (!buffer)
         return ZCB_FAIL(ZCB_ERR_INVALID, "the buffer is NULL");
@@ -313,7 +314,7 @@ zcb_status zcb_check_buffer(const zcb_buffer *buffer)
     return ZCB_OK;
 }
 
-zcb_status zcb_check_buffer_api(const zcb_buffer *buffer, const zcb_backend *backend)
+ZCB_HOT zcb_status zcb_check_buffer_api(const zcb_buffer *buffer, const zcb_backend *backend)
 {
     ZCB_TRY(zcb_check_buffer(buffer));
     if (buffer->device->backend != backend)

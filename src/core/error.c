@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "os/library.h"
+#include "util/hot.h"
 #include "util/numbers.h"
 
 static _Thread_local char last_message[ZCB_MESSAGE_SIZE];
@@ -49,7 +50,7 @@ void zcb_append(char *text, size_t capacity, const char *format, ...)
     va_end(arguments);
 }
 
-zcb_status zcb_check_not_forked(void)
+ZCB_HOT zcb_status zcb_check_not_forked(void)
 {
     if (zcb_forked())
         return ZCB_FAIL(ZCB_ERR_FORKED, "this process was forked after a GPU driver was loaded, "

@@ -10,6 +10,7 @@
 #include "core/device.h"
 #include "core/error.h"
 #include "os/clock.h"
+#include "util/hot.h"
 
 /* In the fast mode a wait polls for this long, which notices the end sooner than a driver's wait.
  */
@@ -46,7 +47,7 @@ static zcb_status keep_if_made(zcb_status status, zcb_fence **fence)
     return status;
 }
 
-uint64_t zcb_queue_id(zcb_queue *queue)
+ZCB_HOT uint64_t zcb_queue_id(zcb_queue *queue)
 {
     if (queue->find_id)
         queue->id = queue->find_id(queue->native);
@@ -54,7 +55,7 @@ uint64_t zcb_queue_id(zcb_queue *queue)
     return queue->id;
 }
 
-zcb_status zcb_fence_from_queue(zcb_queue *queue, zcb_fence **fence)
+ZCB_HOT zcb_status zcb_fence_from_queue(zcb_queue *queue, zcb_fence **fence)
 {
     const zcb_backend *backend = queue->device->backend;
     if (new_fence(queue->device, fence) == ZCB_OK) {

@@ -6,9 +6,10 @@
 #include "core/learning.h"
 #include "core/pending.h"
 #include "core/transfer.h"
+#include "util/hot.h"
 
-zcb_status zcb_gpu_device(const zcb_backend *backend, const zcb_use *uses, size_t count,
-                          zcb_device **device)
+ZCB_HOT zcb_status zcb_gpu_device(const zcb_backend *backend, const zcb_use *uses, size_t count,
+                                  zcb_device **device)
 {
     if (!uses || !count)
         return ZCB_FAIL(ZCB_ERR_INVALID, "a GPU bracket needs uses, but %s",
@@ -95,7 +96,7 @@ static bool any_is_watched(const zcb_use *uses, size_t count)
     return watched;
 }
 
-zcb_status zcb_gpu_prepare(zcb_queue *queue, zcb_use *uses, size_t count)
+ZCB_HOT zcb_status zcb_gpu_prepare(zcb_queue *queue, zcb_use *uses, size_t count)
 {
     bool timed = any_is_watched(uses, count) && zcb_learning_prepare(queue, uses, count);
     zcb_status status = ZCB_OK;

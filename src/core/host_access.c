@@ -5,6 +5,7 @@
 #include "core/pending.h"
 #include "core/transfer.h"
 #include "os/clock.h"
+#include "util/hot.h"
 
 /* Waits until the bracket may open, and brings its range up to date. */
 static zcb_status prepare(zcb_buffer *buffer, const zcb_bracket *bracket, uint64_t timeout_ns)
@@ -78,7 +79,7 @@ static zcb_status end(zcb_use *use, zcb_party party, int fence_fd)
     return status;
 }
 
-zcb_status zcb_cpu_end(zcb_use *use)
+ZCB_HOT zcb_status zcb_cpu_end(zcb_use *use)
 {
     ZCB_REQUIRE(use);
     return end(use, ZCB_PARTY_CPU, -1);

@@ -1,6 +1,7 @@
 #include "core/layout.h"
 
 #include "core/error.h"
+#include "util/hot.h"
 #include "util/numbers.h"
 
 /* Leaves room to round sizes up and add them without overflow. */
@@ -105,7 +106,7 @@ static size_t pitch_at(const zcb_layout *layout, size_t offset)
     return 0;
 }
 
-zcb_status zcb_layout_range(const zcb_layout *layout, const zcb_use *use, zcb_area *area)
+ZCB_HOT zcb_status zcb_layout_range(const zcb_layout *layout, const zcb_use *use, zcb_area *area)
 {
     if (use->offset >= layout->size)
         return ZCB_FAIL(ZCB_ERR_INVALID, "the range's offset %zu is past the buffer's %zu bytes",

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/fence.h"
+#include "util/hot.h"
 
 void zcb_mark_failed(zcb_buffer *buffer)
 {
@@ -31,7 +32,7 @@ static bool forget_if_finished(zcb_buffer *buffer, size_t index)
     return true;
 }
 
-zcb_status zcb_pending_reserve(zcb_buffer *buffer)
+ZCB_HOT zcb_status zcb_pending_reserve(zcb_buffer *buffer)
 {
     /* A bracket adds at most one fence when it begins and one when it ends. */
     size_t room = 2 * (buffer->open.count + 1);
@@ -81,7 +82,7 @@ static zcb_status fence_for(zcb_buffer *buffer, zcb_queue *queue, zcb_fence **fe
     return status;
 }
 
-zcb_status zcb_pending_add_transfer(zcb_buffer *buffer, zcb_queue *queue, zcb_work work)
+ZCB_HOT zcb_status zcb_pending_add_transfer(zcb_buffer *buffer, zcb_queue *queue, zcb_work work)
 {
     zcb_fence *fence;
     ZCB_TRY(fence_for(buffer, queue, &fence));
@@ -115,7 +116,7 @@ static bool holds_up_gpu(const zcb_pending *pending, zcb_access access)
     return access != ZCB_READ || pending->work != ZCB_WORK_READ;
 }
 
-zcb_status zcb_pending_order(zcb_buffer *buffer, zcb_queue *queue, zcb_access access)
+ZCB_HOT zcb_status zcb_pending_order(zcb_buffer *buffer, zcb_queue *queue, zcb_access access)
 {
     for (size_t i = buffer->pending.count; i-- > 0;) {
         const zcb_pending *pending = &buffer->pending.items[i];
@@ -136,7 +137,7 @@ static zcb_fence *latest(const zcb_buffer *buffer, zcb_work least)
     return NULL;
 }
 
-bool zcb_pending_has(const zcb_buffer *buffer, zcb_work least)
+ZCB_HOT bool zcb_pending_has(const zcb_buffer *buffer, zcb_work least)
 {
     return latest(buffer, least) != NULL;
 }

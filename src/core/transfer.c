@@ -6,6 +6,7 @@
 #include "core/mirror.h"
 #include "core/pending.h"
 #include "core/place.h"
+#include "util/hot.h"
 
 static zcb_area whole(const zcb_buffer *buffer)
 {
@@ -131,7 +132,7 @@ zcb_status zcb_transfer_to_host(zcb_buffer *buffer, zcb_area area, zcb_access ac
     return ZCB_OK;
 }
 
-zcb_status zcb_transfer_after_host_write(zcb_buffer *buffer)
+ZCB_HOT zcb_status zcb_transfer_after_host_write(zcb_buffer *buffer)
 {
     if (!has_flag(buffer, ZCB_CONCURRENT_READS) || !is_handed_over(buffer) ||
         zcb_pending_has(buffer, ZCB_WORK_WRITE))
@@ -161,7 +162,7 @@ static zcb_status lend(zcb_buffer *buffer, zcb_bracket *bracket)
     return zcb_transfer_after_host_write(buffer);
 }
 
-zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, zcb_bracket *bracket)
+ZCB_HOT zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, zcb_bracket *bracket)
 {
     ZCB_TRY(lend(buffer, bracket));
     bool moved = false;

@@ -1,5 +1,7 @@
 #include "os/library.h"
 
+#include "util/hot.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -57,7 +59,7 @@ void zcb_watch_forks(void)
     pthread_once(&once, register_handler);
 }
 
-bool zcb_forked(void)
+ZCB_HOT bool zcb_forked(void)
 {
     return forked;
 }

@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/hot.h"
 #include "util/numbers.h"
 
-bool zcb_array_reserve(void *items_address, size_t *capacity, size_t wanted, size_t item_size)
+ZCB_HOT bool zcb_array_reserve(void *items_address, size_t *capacity, size_t wanted,
+                               size_t item_size)
 {
     if (wanted <= *capacity)
         return true;

@@ -4,6 +4,7 @@
 #include "backends/cuda/backend.h"
 #include "core/buffer.h"
 #include "core/gpu_access.h"
+#include "util/hot.h"
 
 CUcontext zcb_cuda_context(zcb_device *device)
 {
@@ -26,7 +27,7 @@ static zcb_status queue_for(CUstream stream, const zcb_use *uses, size_t count, 
     return zcb_cuda_borrow_stream(device, stream, queue);
 }
 
-zcb_status zcb_cuda_begin(CUstream stream, zcb_use *uses, size_t count)
+ZCB_HOT zcb_status zcb_cuda_begin(CUstream stream, zcb_use *uses, size_t count)
 {
     zcb_device *device;
     zcb_queue queue;

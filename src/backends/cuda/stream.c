@@ -4,6 +4,7 @@
 
 #include "backends/cuda/backend.h"
 #include "core/fence.h"
+#include "util/hot.h"
 #include "util/numbers.h"
 
 /* A handle is no identity: it can be reused, and the per-thread one names many streams. */
@@ -39,7 +40,8 @@ zcb_status zcb_cuda_borrow_stream(zcb_device *device, CUstream stream, zcb_queue
     ZCB_CUDA_RETURN_IN_CONTEXT(device, examine_stream(device, stream, queue));
 }
 
-zcb_status zcb_cuda_borrow_stream_quickly(zcb_device *device, CUstream stream, zcb_queue *queue)
+ZCB_HOT zcb_status zcb_cuda_borrow_stream_quickly(zcb_device *device, CUstream stream,
+                                                  zcb_queue *queue)
 {
     zcb_cuda *cuda = zcb_cuda_of(device);
     CUstreamCaptureStatus capture;

@@ -6,6 +6,7 @@
 #include "core/buffer.h"
 #include "core/error.h"
 #include "core/gpu_access.h"
+#include "util/hot.h"
 
 cl_context zcb_opencl_context(zcb_device *device)
 {
@@ -68,7 +69,7 @@ static zcb_status queue_for(cl_command_queue native, const zcb_use *uses, size_t
     return zcb_opencl_borrow_queue(device, native, queue);
 }
 
-zcb_status zcb_opencl_begin(cl_command_queue queue, zcb_use *uses, size_t count)
+ZCB_HOT zcb_status zcb_opencl_begin(cl_command_queue queue, zcb_use *uses, size_t count)
 {
     zcb_queue borrowed;
     ZCB_TRY(queue_for(queue, uses, count, &borrowed));

@@ -22,7 +22,8 @@ typedef struct zcb_opencl {
     zcb_opencl_usm usm; /* its address is the state of each USM allocation */
     atomic_bool tried_rectangles;
     atomic_bool rectangles_work;
-    cl_kernel probe; /* built on first use, under the proof's lock */
+    cl_program probe_program; /* built on first use, under the proof's lock */
+    cl_kernel probes[4];      /* by which arguments are pointers */
     size_t probe_group;
     size_t probe_threads;
 } zcb_opencl;

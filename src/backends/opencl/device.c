@@ -183,8 +183,12 @@ zcb_status zcb_opencl_adopt(cl_context context, cl_device_id id, const zcb_optio
 static void close_device(zcb_device *device)
 {
     zcb_opencl *opencl = zcb_opencl_of(device);
-    if (opencl->probe)
-        zcb_cl.clReleaseKernel(opencl->probe);
+    for (size_t i = 0; i < ZCB_COUNT(opencl->probes); i++) {
+        if (opencl->probes[i])
+            zcb_cl.clReleaseKernel(opencl->probes[i]);
+    }
+    if (opencl->probe_program)
+        zcb_cl.clReleaseProgram(opencl->probe_program);
     if (opencl->context)
         zcb_cl.clReleaseContext(opencl->context);
     free(opencl->extensions);

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "os/library.h"
+#include "util/hot.h"
 #include "util/numbers.h"
 
 enum {
@@ -180,7 +181,7 @@ const char *zcb_opencl_code_name(cl_int code)
     return index < ZCB_COUNT(names) && names[index] ? names[index] : "an unlisted code";
 }
 
-zcb_status zcb_opencl_check(const char *call, cl_int code)
+ZCB_HOT zcb_status zcb_opencl_check(const char *call, cl_int code)
 {
     if (code == CL_SUCCESS)
         return ZCB_OK;

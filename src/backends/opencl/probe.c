@@ -36,14 +36,14 @@ static zcb_status choose_grid(zcb_opencl *opencl, cl_kernel kernel)
     return ZCB_OK;
 }
 
-static zcb_status make_kernel(zcb_opencl *opencl, cl_program program)
+static zcb_status make_kernel(zcb_opencl *opencl, cl_kernel *made)
 {
     cl_int code;
-    cl_kernel kernel = zcb_cl.clCreateKernel(program, "zcb_probe", &code);
+    cl_kernel kernel = zcb_cl.clCreateKernel(opencl->probe_program, "zcb_probe", &code);
     ZCB_TRY(zcb_opencl_check("clCreateKernel", code));
     zcb_status status = choose_grid(opencl, kernel);
     if (status == ZCB_OK)
-        opencl->probe = kernel;
+        *made = kernel;
     else
         zcb_cl.clReleaseKernel(kernel);
     return status;
@@ -56,8 +56,9 @@ static zcb_status build(zcb_opencl *opencl, const char *options)
     ZCB_TRY(zcb_opencl_check("clCreateProgramWithSource", code));
     zcb_status status = ZCB_CL(clBuildProgram, program, 1, &opencl->id, options, NULL, NULL);
     if (status == ZCB_OK)
-        status = make_kernel(opencl, program);
-    zcb_cl.clReleaseProgram(program);
+        opencl->probe_program = program;
+    else
+        zcb_cl.clReleaseProgram(program);
     return status;
 }
 
@@ -65,12 +66,16 @@ zcb_status zcb_opencl_probe(zcb_queue *queue, const zcb_memory *from, const zcb_
                             size_t size)
 {
     zcb_opencl *opencl = zcb_opencl_of(queue->device);
-    if (!opencl->probe)
+    if (!opencl->probe_program)
         ZCB_TRY(build(opencl, queue->device->info.kind == ZCB_DEVICE_CPU ? "-DIN_RUNS" : ""));
+    /* NVIDIA's driver refuses to launch a kernel whose argument went from a pointer to a cl_mem. */
+    cl_kernel *kernel = &opencl->probes[(from->handle ? 0 : 1) + (to->handle ? 0 : 2)];
+    if (!*kernel)
+        ZCB_TRY(make_kernel(opencl, kernel));
     cl_uint count = (cl_uint)(size / sizeof(cl_uint16));
-    ZCB_TRY(zcb_opencl_pass(opencl, opencl->probe, 0, from, from->address));
-    ZCB_TRY(zcb_opencl_pass(opencl, opencl->probe, 1, to, to->address));
-    ZCB_TRY(ZCB_CL(clSetKernelArg, opencl->probe, 2, sizeof count, &count));
-    return ZCB_CL(clEnqueueNDRangeKernel, queue->native, opencl->probe, 1, NULL,
-                  &opencl->probe_threads, &opencl->probe_group, 0, NULL, NULL);
+    ZCB_TRY(zcb_opencl_pass(opencl, *kernel, 0, from, from->address));
+    ZCB_TRY(zcb_opencl_pass(opencl, *kernel, 1, to, to->address));
+    ZCB_TRY(ZCB_CL(clSetKernelArg, *kernel, 2, sizeof count, &count));
+    return ZCB_CL(clEnqueueNDRangeKernel, queue->native, *kernel, 1, NULL, &opencl->probe_threads,
+                  &opencl->probe_group, 0, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include "backends/opencl/backend.h"
 #include "core/error.h"
 #include "core/fence.h"
+#include "util/hot.h"
 
 static zcb_queue describe_queue(zcb_device *device, cl_command_queue native, bool out_of_order)
 {
@@ -13,7 +14,8 @@ static zcb_queue describe_queue(zcb_device *device, cl_command_queue native, boo
                        .out_of_order = out_of_order};
 }
 
-zcb_status zcb_opencl_borrow_queue(zcb_device *device, cl_command_queue native, zcb_queue *queue)
+ZCB_HOT zcb_status zcb_opencl_borrow_queue(zcb_device *device, cl_command_queue native,
+                                           zcb_queue *queue)
 {
     if (!native)
         return ZCB_FAIL(ZCB_ERR_INVALID, "the command queue is NULL");
@@ -56,7 +58,8 @@ void zcb_opencl_destroy_queue(zcb_queue *queue)
     zcb_cl.clReleaseCommandQueue(queue->native);
 }
 
-zcb_status zcb_opencl_queued(zcb_queue *queue, const char *call, cl_int code, cl_event event)
+ZCB_HOT zcb_status zcb_opencl_queued(zcb_queue *queue, const char *call, cl_int code,
+                                     cl_event event)
 {
     if (code == CL_SUCCESS)
         set_last_command(queue, event);
@@ -90,7 +93,7 @@ zcb_status zcb_opencl_finish(zcb_queue *queue)
     return status;
 }
 
-zcb_status zcb_opencl_signal(zcb_queue *queue, zcb_fence *fence)
+ZCB_HOT zcb_status zcb_opencl_signal(zcb_queue *queue, zcb_fence *fence)
 {
     /* Out of order, the caller's kernels would not wait for what the library has just queued. */
     if (queue->out_of_order && queue->last_command) {
