@@ -29,6 +29,8 @@ void require_thread_safe_driver(void)
 {
     if (mentions(rig.info.name, "Oclgrind"))
         skip_because("Oclgrind aborts when two threads run its queues at once");
+    if (mentions(rig.info.name, "basic-"))
+        skip_because("PoCL's basic device deadlocks on work that waits for another thread's");
 }
 
 static void *run_call(void *argument)
