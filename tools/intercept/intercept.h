@@ -1,0 +1,28 @@
+/* Puts a library between a program and OpenCL: as a layer where the loader has layers, and by
+ * preloading where it has none or there is no loader. Each call arrives once, whichever it is. */
+#ifndef INTERCEPT_H
+#define INTERCEPT_H
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_USE_DEPRECATED_OPENCL_2_0_APIS
+#define CL_USE_DEPRECATED_OPENCL_2_2_APIS
+#include <CL/cl_icd.h>
+
+/* What comes after this library. An entry that the driver lacks is NULL. */
+extern cl_icd_dispatch intercept_next;
+
+/* The library defines the next two. */
+
+/* Replaces entries of a copy of intercept_next. Runs once, before the first call arrives, and must
+ * not call OpenCL. */
+void intercept_install(cl_icd_dispatch *table);
+
+/* The program is looking up a function that the table does not have, such as a vendor's. `found` is
+ * what it would get without us, or NULL; `platform` is NULL unless the look-up names one. Gives
+ * what it is to get instead, which is `found` for most names. */
+void *intercept_extension(cl_platform_id platform, const char *name, void *found);
+
+#endif

@@ -1,0 +1,1 @@
+target_sources(zcbuf_tracer PRIVATE ranges.c)
