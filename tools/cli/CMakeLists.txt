@@ -16,3 +16,17 @@ add_executable(zcbuf_command
   child.c doctor_child.c doctor_command.c doctor_screen.c icd_quarantine.c tune_command.c)
 set_target_properties(zcbuf_command PROPERTIES OUTPUT_NAME zcbuf)
 target_link_libraries(zcbuf_command PRIVATE zcbuf zcbuf_bench zcbuf_cli_output m)
+
+if(TARGET zcbuf_trace_collect AND TARGET zcbuf_trace_report)
+  target_sources(zcbuf_command PRIVATE launch.c program_file.c program_watch.c
+    output_file.c trace_arguments.c trace_command.c)
+  target_compile_definitions(zcbuf_command PRIVATE HAS_TRACE)
+  target_link_libraries(zcbuf_command PRIVATE zcbuf_trace_collect zcbuf_trace_report)
+  add_dependencies(zcbuf_command zcbuf_tracer)
+endif()
+
+if(TARGET zcbuf_arm_import AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/run_command.c)
+  target_sources(zcbuf_command PRIVATE launch.c program_file.c program_watch.c run_command.c)
+  target_compile_definitions(zcbuf_command PRIVATE HAS_RUN)
+  add_dependencies(zcbuf_command zcbuf_arm_import)
+endif()

@@ -36,7 +36,7 @@ int usage_error(const char *subcommand, const char *format, ...)
     return EXIT_USAGE;
 }
 
-int next_option(int argc, char **argv, const struct option *options)
+static int read_option(int argc, char **argv, const struct option *options)
 {
     /* The colon silences getopt, which would print the user's bytes as they are. */
     const char *word = argv[optind];
@@ -45,9 +45,25 @@ int next_option(int argc, char **argv, const struct option *options)
         usage_error(argv[0], "%s needs a value", word);
     else if (option == '?')
         usage_error(argv[0], "unknown option '%s'", word);
-    else if (option == OPTIONS_END && optind < argc)
-        usage_error(argv[0], "unexpected argument '%s'", argv[optind]);
     else
         return option;
+    return OPTION_BAD;
+}
+
+int next_option(int argc, char **argv, const struct option *options)
+{
+    int option = read_option(argc, argv, options);
+    if (option != OPTIONS_END || optind >= argc)
+        return option;
+    usage_error(argv[0], "unexpected argument '%s'", argv[optind]);
+    return OPTION_BAD;
+}
+
+int next_option_before_program(int argc, char **argv, const struct option *options)
+{
+    int option = read_option(argc, argv, options);
+    if (option != OPTIONS_END || optind < argc)
+        return option;
+    usage_error(argv[0], "a program to run is needed");
     return OPTION_BAD;
 }

@@ -11,6 +11,8 @@
 int bench_command(int argc, char **argv);
 int devices_command(int argc, char **argv);
 int doctor_command(int argc, char **argv);
+int run_command(int argc, char **argv);
+int trace_command(int argc, char **argv);
 int tune_command(int argc, char **argv);
 
 /* One terminal-safe line on stderr. Gives EXIT_FAILURE. */
@@ -28,5 +30,8 @@ enum {
 
 /* getopt_long, for a subcommand that takes only options. It has reported an OPTION_BAD. */
 int next_option(int argc, char **argv, const struct option *options);
+
+/* The same for one that runs a program. At OPTIONS_END the program's name is argv[optind]. */
+int next_option_before_program(int argc, char **argv, const struct option *options);
 
 #endif

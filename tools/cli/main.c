@@ -13,6 +13,12 @@ static const struct subcommand {
     {"devices", "list the devices that zcbuf can open", devices_command},
     {"doctor", "show what each device shares and at what cost, and explain failures",
      doctor_command},
+#ifdef HAS_RUN
+    {"run", "run a program with Arm's import extension supplied", run_command},
+#endif
+#ifdef HAS_TRACE
+    {"trace", "run a program and find where it copies", trace_command},
+#endif
     {"tune", "measure each method and store the profile", tune_command},
     {0},
 };
