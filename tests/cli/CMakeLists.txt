@@ -3,7 +3,6 @@ if(NOT TARGET zcbuf_command)
 endif()
 
 add_library(cli_invoke STATIC invoke.c)
-target_compile_definitions(cli_invoke PRIVATE COMMAND_PATH="$<TARGET_FILE:zcbuf_command>")
 target_link_libraries(cli_invoke PUBLIC cmocka::cmocka zcbuf_cli_output)
 add_dependencies(cli_invoke zcbuf_command)
 

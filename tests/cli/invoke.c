@@ -1,5 +1,6 @@
 #include "tests/cli/invoke.h"
 
+#include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,8 +10,23 @@
 #include <unistd.h>
 
 enum {
-    MAX_ARGUMENTS = 32
+    MAX_ARGUMENTS = 32,
+    MAX_BUILT_FILES = 64,
 };
+
+const char *built(const char *name)
+{
+    static char paths[MAX_BUILT_FILES][PATH_MAX];
+    char path[PATH_MAX];
+    assert_non_null(realpath("/proc/self/exe", path));
+    size_t folder_size = (size_t)(strrchr(path, '/') + 1 - path);
+    snprintf(path + folder_size, sizeof path - folder_size, "%s", name);
+
+    size_t i = 0;
+    while (paths[i][0] && strcmp(paths[i], path) != 0)
+        assert_true(++i < MAX_BUILT_FILES);
+    return memcpy(paths[i], path, sizeof path);
+}
 
 static char *read_and_close(int file)
 {
@@ -30,7 +46,7 @@ const outcome *invoke(int status, const char *const *arguments)
     json_decref(last.json);
     last = (outcome){0};
 
-    char *argv[MAX_ARGUMENTS + 2] = {COMMAND_PATH};
+    char *argv[MAX_ARGUMENTS + 2] = {(char *)built("zcbuf")};
     for (size_t i = 0; arguments[i]; i++) {
         assert_true(i < MAX_ARGUMENTS);
         argv[i + 1] = (char *)arguments[i];

@@ -16,6 +16,9 @@ typedef struct outcome {
     json_t *json; /* of `out`, or NULL if that is not JSON */
 } outcome;
 
+/* The path of a file in the build folder, wherever that has been copied to. The text stays. */
+const char *built(const char *name);
+
 /* Fails the test unless the command exits with `status`. The outcome lasts until the next call. */
 const outcome *invoke(int status, const char *const *arguments);
 #define ZCBUF(status, ...) invoke(status, (const char *const[]){__VA_ARGS__, NULL})
