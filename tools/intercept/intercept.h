@@ -14,7 +14,10 @@
 /* What comes after this library. An entry that the driver lacks is NULL. */
 extern cl_icd_dispatch intercept_next;
 
-/* The library defines the next two. */
+/* The entry of intercept_next that has this name, or NULL. */
+void *intercept_next_named(const char *name);
+
+/* The library defines the next three. */
 
 /* Replaces entries of a copy of intercept_next. Runs once, before the first call arrives, and must
  * not call OpenCL. */
@@ -24,5 +27,9 @@ void intercept_install(cl_icd_dispatch *table);
  * what it would get without us, or NULL; `platform` is NULL unless the look-up names one. Gives
  * what it is to get instead, which is `found` for most names. */
 void *intercept_extension(cl_platform_id platform, const char *name, void *found);
+
+/* The process reaches OpenCL through the library at `path` too, and those calls do not arrive. It
+ * may come before intercept_install, without it, more than once, or as the process exits. */
+void intercept_uncovered(const char *path);
 
 #endif
