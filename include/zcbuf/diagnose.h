@@ -134,6 +134,37 @@ typedef struct zcb_advice {
 
 ZCB_API zcb_status zcb_diagnosis_advice(const zcb_diagnosis *diagnosis, zcb_advice *advice);
 
+/* ---- The caller's memory -------------------------------------------------------------------- */
+
+typedef struct zcb_import_report {
+    size_t struct_size;
+    zcb_verdict verdict;      /* at the alignments asked about */
+    zcb_verdict page_verdict; /* for whole pages */
+
+    /* Where only better aligned memory is shared, what it takes, as in zcb_method_report. Else 0.
+     */
+    size_t min_alignment;
+    size_t size_multiple;
+
+    char reason[256]; /* for `verdict` */
+} zcb_import_report;
+
+/* What a method does with writable, anonymous memory whose address and size are multiples of these
+ * powers of two, and of none larger below the page size. It experiments on scratch memory, waits,
+ * and remembers. The address may be less aligned than the device asks: that shows whether the
+ * driver copies, not that a kernel's vector loads are safe. A method that does not work gives
+ * ZCB_OK and ZCB_UNAVAILABLE; one that cannot wrap is ZCB_ERR_INVALID. */
+ZCB_API zcb_status zcb_prove_import(zcb_device *device, const char *method,
+                                    size_t address_alignment, size_t size_alignment,
+                                    zcb_import_report *report);
+
+/* ---- Being traced -------------------------------------------------------------------------- */
+
+/* A tool that watches driver calls may export `void zcbuf_tool_scratch(bool begins)`. zcbuf calls
+ * it before and after each experiment. The thread's calls in between concern scratch memory, and
+ * none of the program's data. */
+#define ZCB_SCRATCH_NOTICE "zcbuf_tool_scratch"
+
 #ifdef __cplusplus
 }
 #endif

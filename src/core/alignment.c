@@ -2,12 +2,12 @@
 
 #include "core/device.h"
 #include "core/error.h"
-#include "core/proof.h"
 #include "util/numbers.h"
 
 typedef struct search {
     zcb_device *device;
     zcb_method *method;
+    zcb_prover *prove;
     zcb_memory_class of;
 } search;
 
@@ -15,7 +15,7 @@ typedef struct search {
 static bool shares(const search *trial)
 {
     const zcb_proof *proof;
-    return zcb_proof_afresh(trial->device, trial->method, trial->of, &proof) == ZCB_OK &&
+    return trial->prove(trial->device, trial->method, trial->of, &proof) == ZCB_OK &&
            proof->verdict == ZCB_SHARED;
 }
 
@@ -40,7 +40,8 @@ static bool lower(search *trial, size_t *field, size_t least)
     return works < most;
 }
 
-zcb_status zcb_find_alignment(zcb_device *device, zcb_method *method, zcb_alignment *found)
+zcb_status zcb_find_alignment(zcb_device *device, zcb_method *method, zcb_prover *prove,
+                              zcb_alignment *found)
 {
     size_t page = zcb_page_size();
     size_t least = device->info.alignment;
@@ -51,6 +52,7 @@ zcb_status zcb_find_alignment(zcb_device *device, zcb_method *method, zcb_alignm
     search trial = {
         device,
         method,
+        prove,
         {.kind = ZCB_MEMORY_ANONYMOUS, .address_alignment = page, .size_alignment = page},
     };
     bool seen_to_share = lower(&trial, &trial.of.address_alignment, least);

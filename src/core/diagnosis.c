@@ -67,7 +67,7 @@ static zcb_status prove(zcb_diagnosis *self, subject *each)
 static zcb_status find_alignment(zcb_diagnosis *self, subject *each)
 {
     zcb_alignment found;
-    if (zcb_find_alignment(self->device, each->method, &found) != ZCB_OK) {
+    if (zcb_find_alignment(self->device, each->method, zcb_proof_afresh, &found) != ZCB_OK) {
         ZCB_SAY(each->report.trouble, "%s", zcb_error());
         /* What zcbuf's own memory had when it was seen to share. */
         found.size = zcb_page_size();

@@ -1,9 +1,11 @@
 #include "core/experiment.h"
 
 #include <string.h>
+#include <zcbuf/diagnose.h>
 
 #include "core/device.h"
 #include "core/error.h"
+#include "os/library.h"
 #include "util/numbers.h"
 
 #define SMALL_TRIAL (64 * ZCB_KIB)
@@ -87,14 +89,17 @@ static void tear_down(trial *test)
     zcb_pages_unmap(&test->second_mapping);
 }
 
-static uint32_t *words_of(const trial *test)
+/* Scratch memory is no better aligned than the caller's. */
+typedef uint32_t loose_word __attribute__((aligned(1)));
+
+static loose_word *words_of(const trial *test)
 {
     return (void *)(test->written_at ? test->written_at : zcb_block_data(test->scratch));
 }
 
 static void write_pattern(const trial *test, unsigned round)
 {
-    uint32_t *words = words_of(test);
+    loose_word *words = words_of(test);
     for (size_t i = 0; i < test->size / sizeof *words; i++)
         words[i] = pattern(i, round);
     atomic_thread_fence(memory_order_seq_cst); /* drains write-combining buffers */
@@ -102,7 +107,7 @@ static void write_pattern(const trial *test, unsigned round)
 
 static void count_answers(const trial *test, unsigned round, tally *count)
 {
-    const uint32_t *words = test->answer ? (void *)zcb_block_data(test->answer) : words_of(test);
+    const loose_word *words = test->answer ? (void *)zcb_block_data(test->answer) : words_of(test);
     count->asked += test->size / sizeof *words;
     for (size_t i = 0; i < test->size / sizeof *words; i++)
         count->right += words[i] == ~pattern(i, round);
@@ -205,13 +210,25 @@ static zcb_status run_trials(trial test, zcb_memory_class of, zcb_verdict stored
     return ZCB_OK;
 }
 
-zcb_status zcb_experiment(zcb_device *device, const zcb_method *method, zcb_memory_class of,
-                          zcb_verdict stored, zcb_findings *findings)
+static zcb_status run_on_own_queue(zcb_device *device, const zcb_method *method,
+                                   zcb_memory_class of, zcb_verdict stored, zcb_findings *findings)
 {
     zcb_queue queue;
     ZCB_TRY(device->backend->create_queue(device, &queue));
     zcb_status status = run_trials((trial){.device = device, .method = method, .queue = &queue}, of,
                                    stored, findings);
     device->backend->destroy_queue(&queue);
+    return status;
+}
+
+zcb_status zcb_experiment(zcb_device *device, const zcb_method *method, zcb_memory_class of,
+                          zcb_verdict stored, zcb_findings *findings)
+{
+    void (*tell_tracer)(bool) = (void (*)(bool))zcb_global_function(ZCB_SCRATCH_NOTICE);
+    if (tell_tracer)
+        tell_tracer(true);
+    zcb_status status = run_on_own_queue(device, method, of, stored, findings);
+    if (tell_tracer)
+        tell_tracer(false);
     return status;
 }

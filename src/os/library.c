@@ -23,6 +23,14 @@ zcb_function zcb_library_function(void *library, const char *name)
     return function;
 }
 
+zcb_function zcb_global_function(const char *name)
+{
+    zcb_function function = zcb_library_function(RTLD_DEFAULT, name);
+    if (!function)
+        dlerror(); /* or the program would find it there */
+    return function;
+}
+
 const char *zcb_library_bind(void *library, const zcb_symbol *symbols, size_t count, void *table)
 {
     for (size_t i = 0; i < count; i++) {

@@ -14,6 +14,9 @@ typedef struct zcb_symbol {
 void *zcb_library_open(const char *file, const char **why);
 zcb_function zcb_library_function(void *library, const char *name);
 
+/* One that the program or a preloaded library exports, or NULL. */
+zcb_function zcb_global_function(const char *name);
+
 /* Fills a table of function pointers. Gives the first required name that is missing, or NULL. */
 const char *zcb_library_bind(void *library, const zcb_symbol *symbols, size_t count, void *table);
 

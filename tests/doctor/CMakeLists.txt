@@ -28,6 +28,12 @@ zcbuf_add_runtime_test(NAME doctor-verdicts COMMAND test_doctor_verdicts
            standin-opencl-mali-no-loader standin-opencl-intel standin-opencl-vivante
            standin-opencl-mali-coherent standin-opencl-shadow standin-opencl-discrete)
 
+add_executable(test_doctor_imports test_imports.c)
+target_link_libraries(test_doctor_imports PRIVATE zcbuf cmocka::cmocka)
+zcbuf_add_runtime_test(NAME doctor-imports COMMAND test_doctor_imports
+  RUNTIMES pocl nvidia-cuda nvidia-opencl standin-cuda-orin
+           standin-opencl-intel standin-opencl-shadow standin-opencl-mali-g610)
+
 if(NOT ZCBUF_OPENCL_INCLUDE)
   return()
 endif()

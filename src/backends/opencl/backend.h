@@ -10,6 +10,14 @@ typedef cl_mem CL_API_CALL zcb_create_buffer_nv(cl_context context, cl_mem_flags
                                                 cl_bitfield nv_flags, size_t size, void *host,
                                                 cl_int *code);
 
+/* Built on first use, under the proof's lock. */
+typedef struct zcb_opencl_prober {
+    cl_program program;
+    cl_kernel kernels[4]; /* by which arguments are pointers */
+    size_t group;
+    size_t threads;
+} zcb_opencl_prober;
+
 typedef struct zcb_opencl {
     cl_context context;
     cl_device_id id;
@@ -22,10 +30,7 @@ typedef struct zcb_opencl {
     zcb_opencl_usm usm; /* its address is the state of each USM allocation */
     atomic_bool tried_rectangles;
     atomic_bool rectangles_work;
-    cl_program probe_program; /* built on first use, under the proof's lock */
-    cl_kernel probes[4];      /* by which arguments are pointers */
-    size_t probe_group;
-    size_t probe_threads;
+    zcb_opencl_prober probers[2]; /* for aligned memory, and for any */
 } zcb_opencl;
 
 extern const zcb_backend zcb_opencl_backend;

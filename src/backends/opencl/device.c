@@ -180,15 +180,21 @@ zcb_status zcb_opencl_adopt(cl_context context, cl_device_id id, const zcb_optio
     return ZCB_FAIL(ZCB_ERR_WRONG_DEVICE, "the cl_device_id is not a device of the context");
 }
 
+static void release_prober(const zcb_opencl_prober *prober)
+{
+    for (size_t i = 0; i < ZCB_COUNT(prober->kernels); i++) {
+        if (prober->kernels[i])
+            zcb_cl.clReleaseKernel(prober->kernels[i]);
+    }
+    if (prober->program)
+        zcb_cl.clReleaseProgram(prober->program);
+}
+
 static void close_device(zcb_device *device)
 {
     zcb_opencl *opencl = zcb_opencl_of(device);
-    for (size_t i = 0; i < ZCB_COUNT(opencl->probes); i++) {
-        if (opencl->probes[i])
-            zcb_cl.clReleaseKernel(opencl->probes[i]);
-    }
-    if (opencl->probe_program)
-        zcb_cl.clReleaseProgram(opencl->probe_program);
+    for (size_t i = 0; i < ZCB_COUNT(opencl->probers); i++)
+        release_prober(&opencl->probers[i]);
     if (opencl->context)
         zcb_cl.clReleaseContext(opencl->context);
     free(opencl->extensions);
