@@ -19,7 +19,7 @@ target_link_libraries(zcbuf_command PRIVATE zcbuf zcbuf_bench zcbuf_cli_output m
 
 if(TARGET zcbuf_trace_collect AND TARGET zcbuf_trace_report)
   target_sources(zcbuf_command PRIVATE launch.c program_file.c program_watch.c
-    output_file.c trace_arguments.c trace_command.c)
+    output_file.c prover.c prover_child.c prover_environment.c trace_arguments.c trace_command.c)
   target_compile_definitions(zcbuf_command PRIVATE HAS_TRACE)
   target_link_libraries(zcbuf_command PRIVATE zcbuf_trace_collect zcbuf_trace_report)
   add_dependencies(zcbuf_command zcbuf_tracer)

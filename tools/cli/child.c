@@ -38,7 +38,8 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static _Noreturn void become_child(char *const *arguments, int channel, pid_t parent)
+static _Noreturn void become_child(char *const *arguments, char *const *environment, int channel,
+                                   pid_t parent)
 {
     /* A group of its own takes in the compilers that drivers start. Ctrl-C then reaches only the
      * parent, whose death is passed on. */
@@ -57,7 +58,7 @@ static _Noreturn void become_child(char *const *arguments, int channel, pid_t pa
     dup2(has_stderr ? STDERR_FILENO : STDIN_FILENO, STDOUT_FILENO);
     dup2(STDOUT_FILENO, STDERR_FILENO);
     dup2(high, CHANNEL);
-    execv("/proc/self/exe", arguments);
+    execve("/proc/self/exe", arguments, environment);
     dprintf(CHANNEL, "{\"errno\": %d}\n", errno);
     _exit(EXIT_FAILURE);
 }
@@ -149,6 +150,12 @@ static void supervise(watch *child, double limit_seconds)
 
 child_result child_run(char *const *arguments, double limit_seconds)
 {
+    return child_run_in(environ, NULL, arguments, limit_seconds);
+}
+
+child_result child_run_in(char *const *environment, const char *folder, char *const *arguments,
+                          double limit_seconds)
+{
     static char pending[LONGEST_MESSAGE];
     /* If the caller ignores this signal, the system discards the child's status. */
     (void)signal(SIGCHLD, SIG_DFL);
@@ -158,8 +165,12 @@ child_result child_run(char *const *arguments, double limit_seconds)
     pid_t parent = getpid();
     watch child = {
         .pid = fork(), .channel = ends[0], .pending = pending, .result.step = "starting"};
-    if (child.pid == 0)
-        become_child(arguments, ends[1], parent);
+    if (child.pid == 0) {
+        /* The folder matters only to relative paths, and the program may have removed it. */
+        if (folder && chdir(folder) != 0)
+            errno = 0;
+        become_child(arguments, environment, ends[1], parent);
+    }
     if (child.pid < 0)
         child.result = (child_result){.end = CHILD_NOT_STARTED, .detail = errno};
     close(ends[1]);
@@ -170,6 +181,21 @@ child_result child_run(char *const *arguments, double limit_seconds)
     if (child.channel >= 0)
         close(child.channel);
     return child.result;
+}
+
+void child_describe_fate(const child_result *child, double limit_seconds, char *text, size_t size)
+{
+    if (child->end == CHILD_NOT_STARTED)
+        snprintf(text, size, "no child process could be started: %s", strerror(child->detail));
+    else if (child->end == CHILD_SIGNALLED)
+        snprintf(text, size, "the examination crashed with signal %d (%s) while %s", child->detail,
+                 strsignal(child->detail), child->step);
+    else if (child->end == CHILD_EXITED)
+        snprintf(text, size, "the examination was ended with status %d while %s", child->detail,
+                 child->step);
+    else
+        snprintf(text, size, "the driver gave no answer for %g s while %s%s", limit_seconds,
+                 child->step, child->end == CHILD_STUCK ? ", and is stuck in the kernel" : "");
 }
 
 bool child_attach(void)

@@ -24,6 +24,13 @@ typedef struct child_result {
 /* `arguments` ends in NULL. The limit is for each step. What the child prints goes to stderr. */
 child_result child_run(char *const *arguments, double limit_seconds);
 
+/* The same with another environment, and in another folder if that can be entered. */
+child_result child_run_in(char *const *environment, const char *folder, char *const *arguments,
+                          double limit_seconds);
+
+/* Why a child did not finish, as "the examination crashed with signal 11 (...) while STEP". */
+void child_describe_fate(const child_result *child, double limit_seconds, char *text, size_t size);
+
 /* In the child. False if no child_run started this process. */
 bool child_attach(void);
 

@@ -76,22 +76,12 @@ static json_t *fate_json(const visit *self, const char *api, const child_result 
         rule = "not-examined";
         remedy = "The doctor runs itself again through /proc/self/exe. Mount /proc, and check the "
                  "limits on processes and open files.";
-        snprintf(problem, sizeof problem, "no child process could be started: %s",
-                 strerror(child->detail));
-    } else if (child->end == CHILD_SIGNALLED) {
-        snprintf(problem, sizeof problem, "the examination crashed with signal %d (%s) while %s",
-                 child->detail, strsignal(child->detail), child->step);
-    } else if (child->end == CHILD_EXITED) {
-        snprintf(problem, sizeof problem, "the examination was ended with status %d while %s",
-                 child->detail, child->step);
-    } else {
+    } else if (child->end == CHILD_TIMED_OUT || child->end == CHILD_STUCK) {
         rule = "hang";
         remedy = "On a slow or busy machine, raise --time-limit. Otherwise the driver hangs: look "
                  "in dmesg for a GPU fault, and try another release of the driver.";
-        snprintf(problem, sizeof problem, "the driver gave no answer for %g s while %s%s",
-                 self->asked.limit_seconds, child->step,
-                 child->end == CHILD_STUCK ? ", and is stuck in the kernel" : "");
     }
+    child_describe_fate(child, self->asked.limit_seconds, problem, sizeof problem);
     json_t *finding = finding_json(rule, api, problem, remedy);
     json_object_set_new(finding, "step", json_text(child->step));
     return finding;

@@ -1,10 +1,12 @@
 /* zcbuf trace: runs a program with the tracer inside it, and reports. */
 #include <errno.h>
 #include <limits.h>
+#include <string.h>
 #include <time.h>
 
 #include "tools/cli/command.h"
 #include "tools/cli/launch.h"
+#include "tools/cli/prover.h"
 #include "tools/cli/trace_arguments.h"
 #include "tools/trace/report/report.h"
 
@@ -116,7 +118,7 @@ static int trace(trace_arguments *arguments)
     launch_clean_up(&program);
 
     int status = EXIT_FAILURE;
-    if (gathered)
+    if (gathered && prove_run(&run, arguments->proof_seconds))
         status = report_on(&run, arguments);
     else if (ran)
         complain("out of memory");
@@ -126,6 +128,8 @@ static int trace(trace_arguments *arguments)
 
 int trace_command(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], PROVER_OPTION) == 0)
+        return prove_in_child(argc - 2, argv + 2);
     trace_arguments arguments;
     int status = trace_read_arguments(argc, argv, &arguments);
     if (!arguments.command)
