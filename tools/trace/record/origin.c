@@ -108,10 +108,24 @@ static trace_origin find_origin(void)
     return TRACE_NO_ORIGIN;
 }
 
+static _Thread_local bool is_on_scratch;
+
+/* ZCB_SCRATCH_NOTICE of zcbuf/diagnose.h. */
+__attribute__((visibility("default"))) void zcbuf_tool_scratch(bool begins);
+
+void zcbuf_tool_scratch(bool begins)
+{
+    is_on_scratch = begins;
+    if (begins)
+        trace_remark("The program uses zcbuf, whose proofs on scratch memory are not counted.");
+}
+
 trace_origin trace_here(void)
 {
     if (!trace_is_wanted())
         return TRACE_NO_ORIGIN;
+    if (is_on_scratch)
+        return TRACE_SCRATCH_ORIGIN;
     int error = errno;
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);

@@ -153,6 +153,9 @@ static void add_call(trace_tally *tally, const trace_call *call)
 
 trace_slot trace_record(const trace_call *call)
 {
+    /* No slot has this number, so the times that follow are dropped too. */
+    if (call->origin == TRACE_SCRATCH_ORIGIN)
+        return UINT32_MAX;
     record_file *file = store_lock();
     if (!file)
         return 0;
