@@ -37,6 +37,16 @@ static void remove_our_libraries(char *list, const char *separators)
     }
 }
 
+/* Debian's loader cuts the process's own list at the first colon as it reads it. */
+static const char *uncut(const char *setting)
+{
+    size_t size = strlen(setting);
+    for (char **ours = environ; starts_with(setting, "OPENCL_LAYERS=") && *ours; ours++)
+        if (starts_with(*ours, setting) && (*ours)[size] == ':')
+            return *ours;
+    return setting;
+}
+
 char **prover_environment(const trace_process *process)
 {
     char *const *recorded = process->environment ? process->environment : environ;
@@ -47,7 +57,7 @@ char **prover_environment(const trace_process *process)
     for (char **slot = environment; environment && *recorded; recorded++) {
         if (is_dropped(*recorded))
             continue;
-        char *setting = *slot++ = strdup(*recorded);
+        char *setting = *slot++ = strdup(uncut(*recorded));
         if (!setting) {
             prover_environment_free(environment);
             return NULL;
