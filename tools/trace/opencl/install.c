@@ -48,3 +48,11 @@ void intercept_install(cl_icd_dispatch *table)
     ocl_install_waits(table);
     trace_attach(TRACE_OPENCL);
 }
+
+void intercept_uncovered(const char *path)
+{
+    if (trace_is_wanted())
+        trace_gap("The program also reaches OpenCL through %s, and the tracer does not see those "
+                  "calls. Make it use one OpenCL library, such as the system's libOpenCL.so.1.",
+                  path);
+}
