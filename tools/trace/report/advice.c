@@ -1,0 +1,223 @@
+/* What to change: first in the program's own API, then with zcbuf. */
+#include <stdlib.h>
+
+#include "tools/trace/report/rules.h"
+#include "tools/trace/report/words.h"
+
+typedef struct api_calls {
+    const char *pin;
+    const char *share;
+    const char *never_block;
+    const char *wait;
+} api_calls;
+
+static const api_calls *calls_for(const trace_site *site)
+{
+    static const api_calls calls[TRACE_APIS] = {
+        [TRACE_OPENCL] = {"a CL_MEM_ALLOC_HOST_PTR buffer that stays mapped",
+                          "memory that `zcbuf doctor` shows to be shared",
+                          "Pass CL_FALSE for blocking", "clFinish or the last read"},
+        [TRACE_CUDA] = {"cudaHostAlloc (pin_memory in PyTorch)", "mapped memory from cudaHostAlloc",
+                        "Use cudaMemcpyAsync on pinned memory", "cudaStreamSynchronize"},
+        [TRACE_LEVEL_ZERO] = {"zeMemAllocHost (sycl::malloc_host)",
+                              "host USM from zeMemAllocHost (sycl::malloc_host)",
+                              "Order the commands by events or an in-order queue",
+                              "zeEventHostSynchronize (queue::wait in SYCL)"},
+    };
+    return &calls[site->kind.api < TRACE_APIS ? site->kind.api : TRACE_OPENCL];
+}
+
+/* In the raw API's words. OpenCL has many ways, so the one that was proved is named. */
+static const char *shared_memory_for(const trace_report *report, const trace_site *site)
+{
+    const trace_run_device *device = device_of(report, site);
+    const char *recipe = device ? method_recipe(device->sharing_method) : NULL;
+    return recipe ? recipe : calls_for(site)->share;
+}
+
+static const char *flow_of(const trace_site *site)
+{
+    return is_outbound(&site->kind) ? "ZCB_TO_GPU" : "ZCB_TO_CPU";
+}
+
+/* True if there is no more to say. */
+static bool explain_excuse(FILE *text, const finding *found)
+{
+    switch (found->saving.excuse) {
+    case EXCUSE_REUSED:
+        fputs("Sharing would save nothing: many kernels follow this upload, and they are fastest "
+              "on the card's own memory. Leave it.",
+              text);
+        return true;
+    case EXCUSE_NOTHING_SHARES:
+        fputs("Sharing would save nothing: no method shares memory with this device. Move only "
+              "what has changed, and overlap the copies with kernels, as zcb_ring_create does.",
+              text);
+        return true;
+    case EXCUSE_TRIFLING:
+        fputs("Sharing would save next to nothing: all copies take under 1% of the time. ", text);
+        return false;
+    default:
+        return false;
+    }
+}
+
+void advise_forbidden(FILE *text, const trace_report *report, const finding *found)
+{
+    (void)report;
+    (void)found;
+    fputs("This driver's cl_arm_import_memory bans the call on imported memory, and answers -59 "
+          "(CL_INVALID_OPERATION). Wait with clFinish and use your own pointer, or let zcb_wrap "
+          "and zcb_cpu_begin keep the rules.",
+          text);
+}
+
+void advise_never_mapped(FILE *text, const trace_report *report, const finding *found)
+{
+    (void)report;
+    bool is_svm = found->site->kind.memory == TRACE_SVM_COARSE;
+    fprintf(text,
+            "This driver keeps a shadow of the memory. If the CPU reads or writes it between "
+            "kernels, one side sees stale bytes. Put %s round each access, or use zcb_wrap and "
+            "zcb_cpu_begin.",
+            is_svm ? "clEnqueueSVMMap and clEnqueueSVMUnmap"
+                   : "clEnqueueMapBuffer and clEnqueueUnmapMemObject");
+}
+
+static void name_import(FILE *text, const trace_report *report, const trace_site *site)
+{
+    const trace_site *import = context_of(report, site)->import;
+    if (!import || !import->place.file)
+        return;
+    fprintf(text, " The buffer is made at %s:%d.", base_name(import->place.file),
+            import->place.line);
+}
+
+void advise_misaligned(FILE *text, const trace_report *report, const finding *found)
+{
+    if (explain_excuse(text, found))
+        return;
+    const trace_site *site = found->site;
+    size_t alignment = site->proof.min_alignment ? site->proof.min_alignment : TRACE_MAX_ALIGNMENT;
+    size_t multiple = site->proof.size_multiple ? site->proof.size_multiple : alignment;
+    bool bad_size = site->kind.size_alignment < multiple;
+    bool bad_address = site->kind.address_alignment < alignment || !bad_size;
+    fputs("The driver copies because ", text);
+    if (bad_address)
+        fprintf(text, "the address is not a multiple of %zu%s", alignment, bad_size ? " and " : "");
+    if (bad_size)
+        fprintf(text, "the size is not a multiple of %zu", multiple);
+    fprintf(text, ". Use aligned_alloc(%zu, size)", (size_t)greater(alignment, sizeof(void *)));
+    if (multiple > 1)
+        fprintf(text, " with the buffer's size rounded up to %zu", multiple);
+    fputs(", or zcb_alloc.", text);
+    name_import(text, report, site);
+}
+
+void advise_hidden(FILE *text, const trace_report *report, const finding *found)
+{
+    if (explain_excuse(text, found))
+        return;
+    fprintf(text, "This driver copies %s, whatever its alignment. Use %s, or zcb_alloc with %s.",
+            memory_phrase(found->site->kind.memory), shared_memory_for(report, found->site),
+            flow_of(found->site));
+    name_import(text, report, found->site);
+}
+
+void advise_migration(FILE *text, const trace_report *report, const finding *found)
+{
+    (void)report;
+    if (explain_excuse(text, found))
+        return;
+    bool is_cuda = found->site->kind.api == TRACE_CUDA;
+    fprintf(text,
+            "Pages move whenever the other side touches them. Keep data that changes sides in %s, "
+            "or take it from zcb_alloc with %s. Failing that, move it in one go with %s.",
+            calls_for(found->site)->share, flow_of(found->site),
+            is_cuda ? "cudaMemPrefetchAsync" : "a prefetch");
+}
+
+void advise_pageable(FILE *text, const trace_report *report, const finding *found)
+{
+    (void)report;
+    if (explain_excuse(text, found))
+        return;
+    fprintf(text,
+            "The driver stages pageable memory through a buffer of its own. Keep the data in "
+            "pinned memory, allocated once: %s, or zcb_alloc with %s.",
+            calls_for(found->site)->pin, flow_of(found->site));
+    if (!found->frames)
+        fputs(" Pinning for a single copy costs more than it saves.", text);
+}
+
+void advise_explicit(FILE *text, const trace_report *report, const finding *found)
+{
+    if (explain_excuse(text, found))
+        return;
+    const trace_site *site = found->site;
+    bool is_input = is_outbound(&site->kind);
+    if (is_across_link(report, site))
+        fprintf(text, "If kernels %s these bytes only once, they can do so in place: use %s",
+                is_input ? "read" : "write", shared_memory_for(report, site));
+    else
+        fprintf(text, "This device works on the CPU's own RAM, so %s %s",
+                is_input ? "produce the data straight into" : "read the result in place from",
+                shared_memory_for(report, site));
+    fprintf(text, ", or use zcb_alloc with %s.", flow_of(site));
+    if (site->place.through && site->kind.api == TRACE_LEVEL_ZERO)
+        fputs(" A sycl::buffer is copied here even with use_host_ptr.", text);
+}
+
+void advise_untouched(FILE *text, const trace_report *report, const finding *found)
+{
+    (void)report;
+    fputs("The pages do not exist yet, and each is faulted in on the way to the device. ", text);
+    fputs(found->frames ? "Import a few blocks once, after writing to them, and recycle those"
+                        : "Fault them in ahead, with madvise(MADV_HUGEPAGE) and then "
+                          "MADV_POPULATE_WRITE or a write to each page",
+          text);
+    fputs(". zcb_reserve and zcb_alloc do that.", text);
+}
+
+void advise_allocation(FILE *text, const trace_report *report, const finding *found)
+{
+    (void)report;
+    fprintf(text,
+            "%s once, before the loop, with a buffer for each frame in flight, and reuse them. "
+            "zcb_alloc and zcb_release go through a pool, and so are cheap in every frame.",
+            found->site->kind.action == TRACE_IMPORT ? "Import or register the memory"
+                                                     : "Allocate");
+}
+
+void advise_flush(FILE *text, const trace_report *report, const finding *found)
+{
+    (void)report;
+    (void)found;
+    fputs("Each submission pays for cache upkeep on all the imported memory that it uses. Enqueue "
+          "all of a frame's kernels, and then flush or wait once. With zcbuf, put them between "
+          "one zcb_opencl_begin and zcb_opencl_end.",
+          text);
+}
+
+void advise_blocking(FILE *text, const trace_report *report, const finding *found)
+{
+    (void)report;
+    const api_calls *calls = calls_for(found->site);
+    fprintf(text,
+            "CPU and device take turns at each one. %s, and wait once a frame, in %s. With zcbuf, "
+            "zcb_cpu_begin on the result is the only wait.",
+            found->site->kind.action == TRACE_WAIT ? "Let the queue keep the order"
+                                                   : calls->never_block,
+            calls->wait);
+}
+
+char *finding_advice(const trace_report *report, const finding *found)
+{
+    char *advice = NULL;
+    size_t size;
+    FILE *text = open_memstream(&advice, &size);
+    if (!text)
+        return NULL;
+    found->rule->advise(text, report, found);
+    return finish_text(text, &advice);
+}
