@@ -118,10 +118,12 @@ void advise_hidden(FILE *text, const trace_report *report, const finding *found)
 {
     if (explain_excuse(text, found))
         return;
-    fprintf(text, "This driver copies %s, whatever its alignment. Use %s, or zcb_alloc with %s.",
-            memory_phrase(found->site->kind.memory), shared_memory_for(report, found->site),
-            flow_of(found->site));
-    name_import(text, report, found->site);
+    const trace_site *site = found->site;
+    bool always = site->kind.address_alignment && site->proof.aligned_verdict == ZCB_COPIED;
+    fprintf(text, "This driver copies %s%s. Use %s, or zcb_alloc with %s.",
+            memory_phrase(site->kind.memory), always ? ", whatever its alignment" : "",
+            shared_memory_for(report, site), flow_of(site));
+    name_import(text, report, site);
 }
 
 void advise_migration(FILE *text, const trace_report *report, const finding *found)

@@ -92,8 +92,13 @@ const char *method_recipe(const char *method)
         {"opencl.nv_host", "clCreateBufferNV with CL_MEM_LOCATION_HOST_NV"},
         {"opencl.svm_coarse", "clSVMAlloc memory, with map and unmap"},
         {"opencl.svm_fine", "fine-grained clSVMAlloc memory"},
+        {"opencl.svm_system", "your own memory, passed with clSetKernelArgSVMPointer"},
+        {"opencl.usm_host", "clHostMemAllocINTEL memory (sycl::malloc_host)"},
+        {"opencl.usm_shared", "clSharedMemAllocINTEL memory (sycl::malloc_shared)"},
         {"opencl.arm_import", "whole pages given to clImportMemoryARM"},
         {"cuda.managed", "cudaMallocManaged memory"},
+        {"cuda.registered", "your own memory, registered once with cudaHostRegister"},
+        {"cuda.pageable", "your own memory, passed straight to the kernel"},
     };
     for (size_t i = 0; i < COUNT(recipes); i++) {
         if (strcmp(method, recipes[i][0]) == 0)

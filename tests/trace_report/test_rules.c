@@ -1,0 +1,259 @@
+/* The rules that judge one site: when each fires, what it would save, and the ranking. */
+#include "tests/trace_report/scene.h"
+
+static void use_card(void)
+{
+    scene.devices[0].facts.kind = ZCB_DEVICE_DISCRETE;
+}
+
+static trace_site *timed(trace_site *site, uint64_t copy_ns)
+{
+    site->tally.copy_ns = copy_ns;
+    return site;
+}
+
+static trace_site *add_upload(trace_memory memory)
+{
+    trace_site *site = timed(add_per_frame(TRACE_COPY_TO_DEVICE, 1, MB), 60 * MS);
+    site->kind.memory = (uint8_t)memory;
+    return site;
+}
+
+static void assert_not_worth_changing(const char *why)
+{
+    const json_t *found = finding_at(0);
+    assert_true(json_is_false(json_object_get(found, "worth_changing")));
+    assert_holds(text_at(found, "advice"), why);
+}
+
+static void a_copy_in_shared_ram_is_all_waste(void **state)
+{
+    (void)state;
+    add_loop();
+    add_upload(TRACE_PAGEABLE);
+    assert_string_equal(rules_found(), "explicit-copy");
+    const json_t *found = finding_at(0);
+    assert_string_equal(text_at(found, "evidence"), "observed");
+    assert_string_equal(text_at(found, "site"), "/src/main.c:3 in process");
+    assert_int_equal(count_at(found, "count"), FRAMES);
+    assert_int_equal(count_at(found, "bytes"), FRAMES * MB);
+    assert_int_equal(us_at(found, "saving_ms"), 60000);
+    assert_true(json_is_true(json_object_get(found, "worth_changing")));
+    assert_holds(text_at(found, "advice"), "CL_MEM_ALLOC_HOST_PTR");
+    assert_holds(text_at(found, "advice"), "ZCB_TO_GPU");
+}
+
+static void a_card_gains_more_from_pinning_than_from_sharing(void **state)
+{
+    (void)state;
+    use_card();
+    add_loop();
+    add_upload(TRACE_PINNED);
+    add_upload(TRACE_PAGEABLE)->kind.api = TRACE_CUDA;
+    assert_string_equal(rules_found(), "pageable-transfer explicit-copy");
+    assert_int_equal(us_at(finding_at(0), "saving_ms"), 30000);
+    assert_holds(text_at(finding_at(0), "advice"), "cudaHostAlloc");
+    assert_int_equal(us_at(finding_at(1), "saving_ms"), 10000);
+}
+
+static void failed_and_inner_copies_are_no_findings(void **state)
+{
+    (void)state;
+    add_loop();
+    flagged(add_upload(TRACE_PAGEABLE), TRACE_FAILED | TRACE_BLOCKING);
+    flagged(add_per_frame(TRACE_IMPORT, 1, MB), TRACE_FAILED | TRACE_UNTOUCHED);
+    add_per_frame(TRACE_COPY_ON_DEVICE, 1, MB);
+    add_per_frame(TRACE_COPY_ON_HOST, 1, MB);
+    assert_string_equal(rules_found(), "");
+}
+
+static void an_untimed_copy_is_estimated_to_two_digits(void **state)
+{
+    (void)state;
+    add_once(TRACE_COPY_TO_HOST, 12567 * MB);
+    assert_int_equal(us_at(finding_at(0), "saving_ms"), 1300000);
+    assert_holds(text_at(finding_at(0), "saving_basis"), "10 GB/s");
+}
+
+static void weights_on_a_card_are_left_alone(void **state)
+{
+    (void)state;
+    use_card();
+    timed(add_once(TRACE_COPY_TO_DEVICE, 500 * MB), 90 * MS)->kind.memory = TRACE_PAGEABLE;
+    add_loop();
+    assert_not_worth_changing("Sharing would save nothing: many kernels");
+    assert_int_equal(us_at(finding_at(0), "saving_ms"), 0);
+    scene.devices[0].facts.kind = ZCB_DEVICE_INTEGRATED;
+    assert_int_equal(us_at(finding_at(0), "saving_ms"), 90000);
+}
+
+static void no_sharing_is_promised_where_none_was_found(void **state)
+{
+    (void)state;
+    add_loop();
+    add_upload(TRACE_PINNED);
+    scene.devices[0].sharing_method[0] = '\0';
+    assert_not_worth_changing("no method shares");
+    assert_int_equal(us_at(finding_at(0), "saving_ms"), 0);
+    scene.devices[0].examined = false;
+    assert_holds(text_at(finding_at(0), "advice"), "zcbuf doctor");
+}
+
+static void trifling_copies_are_called_so(void **state)
+{
+    (void)state;
+    add_loop();
+    trace_site *upload = timed(add_upload(TRACE_PAGEABLE), FRAMES * FRAME_NS / 200);
+    assert_not_worth_changing("next to nothing");
+    timed(upload, FRAMES * FRAME_NS / 50);
+    assert_lacks(text_at(finding_at(0), "advice"), "nothing");
+}
+
+static void the_proof_tells_hidden_from_misaligned(void **state)
+{
+    (void)state;
+    add_loop();
+    trace_site *map = proved(add_per_frame(TRACE_HAND_TO_HOST, 1, MB), ZCB_SHARED, ZCB_SHARED);
+    assert_string_equal(rules_found(), "");
+    proved(map, ZCB_COPIED, ZCB_COPIED);
+    assert_string_equal(rules_found(), "hidden-copy");
+    assert_string_equal(text_at(finding_at(0), "evidence"), "inferred");
+    proved(map, ZCB_COPIED, ZCB_UNKNOWN);
+    assert_string_equal(rules_found(), "hidden-copy");
+    assert_lacks(text_at(finding_at(0), "advice"), "whatever its alignment");
+    proved(map, ZCB_COPIED, ZCB_SHARED);
+    assert_string_equal(rules_found(), "misaligned");
+    assert_string_equal(text_at(finding_at(0), "evidence"), "inferred");
+}
+
+static void misalignment_names_what_is_wrong_and_where(void **state)
+{
+    (void)state;
+    trace_site *import = proved(add_once(TRACE_IMPORT, MB), ZCB_COPIED, ZCB_SHARED);
+    trace_site *map = proved(add_once(TRACE_HAND_TO_HOST, MB), ZCB_COPIED, ZCB_SHARED);
+    map->proof.min_alignment = map->proof.size_multiple = 64;
+    import->kind.address_alignment = map->kind.address_alignment = 16;
+    import->kind.size_alignment = map->kind.size_alignment = 64;
+    const char *advice = text_at(finding_at(0), "advice");
+    assert_holds(advice, "because the address is not a multiple of 64.");
+    assert_holds(advice, "made at main.c:1");
+
+    map->kind.address_alignment = 4096;
+    map->kind.size_alignment = 4;
+    advice = text_at(finding_at(0), "advice");
+    assert_holds(advice, "because the size is not a multiple of 64.");
+    assert_lacks(advice, "made at");
+}
+
+static void migration_is_observed_unless_estimated(void **state)
+{
+    (void)state;
+    trace_site *site = timed(add_per_frame(TRACE_MIGRATE_TO_HOST, 1, MB), 40 * MS);
+    assert_string_equal(rules_found(), "managed-migration");
+    assert_string_equal(text_at(finding_at(0), "evidence"), "observed");
+    flagged(site, TRACE_ESTIMATED);
+    assert_string_equal(text_at(finding_at(0), "evidence"), "inferred");
+}
+
+static void only_large_untouched_imports_matter(void **state)
+{
+    (void)state;
+    add_once(TRACE_IMPORT, 8 * MB);
+    flagged(add_spread(TRACE_IMPORT, 100, 1, 2), TRACE_UNTOUCHED)->tally.bytes = 10 * MB;
+    assert_string_equal(rules_found(), "");
+    flagged(add_once(TRACE_IMPORT, 8 * MB), TRACE_UNTOUCHED)->tally.call_ns = 4 * MS;
+    assert_string_equal(rules_found(), "untouched-pages");
+    assert_int_equal(us_at(finding_at(0), "saving_ms"), 2000);
+}
+
+static void a_fresh_block_in_every_frame_is_one_finding(void **state)
+{
+    (void)state;
+    add_loop();
+    flagged(add_per_frame(TRACE_IMPORT, 1, 8 * MB), TRACE_UNTOUCHED);
+    assert_string_equal(rules_found(), "untouched-pages");
+    assert_holds(text_at(finding_at(0), "advice"), "recycle");
+    assert_int_equal(us_at(finding_at(0), "saving_ms"), (FRAMES - 1) * 100);
+}
+
+static void never_mapping_is_wrong_only_with_a_shadow(void **state)
+{
+    (void)state;
+    trace_site *first_use = proved(add_once(TRACE_HAND_TO_DEVICE, MB), ZCB_SHARED, ZCB_SHARED);
+    flagged(add_per_frame(TRACE_KERNEL, 1, 0), TRACE_NEVER_MAPPED)->kind.memory =
+        TRACE_USE_HOST_PTR;
+    add_per_frame(TRACE_WAIT, 1, 0);
+    assert_string_equal(rules_found(), "");
+    proved(first_use, ZCB_COPIED, ZCB_COPIED);
+    assert_string_equal(rules_found(), "never-mapped hidden-copy");
+    assert_string_equal(text_at(finding_at(0), "evidence"), "inferred");
+    assert_true(json_is_true(json_object_get(finding_at(0), "wrong_results")));
+}
+
+static void a_chain_of_kernels_before_a_map_is_right(void **state)
+{
+    (void)state;
+    trace_site *first = add_per_frame(TRACE_KERNEL, 1, 0);
+    proved(flagged(add_per_frame(TRACE_KERNEL, 1, 0), TRACE_NEVER_MAPPED), ZCB_COPIED, ZCB_COPIED);
+    proved(flagged(add_per_frame(TRACE_HAND_TO_HOST, 1, MB), TRACE_BLOCKING), ZCB_COPIED,
+           ZCB_COPIED);
+    assert_string_equal(rules_found(), "hidden-copy");
+    proved(flagged(first, TRACE_NEVER_MAPPED), ZCB_COPIED, ZCB_COPIED);
+    assert_holds(rules_found(), "never-mapped");
+
+    first->kind.flags = 0;
+    for (size_t i = 0; i < scene.site_count; i++)
+        scene.sites[i].tally = (trace_tally){1, MB, .first_ns = i, .last_ns = i};
+    assert_string_equal(rules_found(), "hidden-copy");
+}
+
+static void a_forbidden_call_comes_first_though_it_failed(void **state)
+{
+    (void)state;
+    add_upload(TRACE_PAGEABLE);
+    trace_site *read = flagged(add_once(TRACE_COPY_TO_HOST, MB), TRACE_FORBIDDEN);
+    assert_string_equal(rules_found(), "forbidden-call explicit-copy");
+    flagged(read, TRACE_FAILED);
+    assert_string_equal(rules_found(), "forbidden-call explicit-copy");
+    assert_int_equal(count_at(finding_at(0), "bytes"), 0);
+}
+
+static void equal_sites_merge_across_processes(void **state)
+{
+    (void)state;
+    scene.process_count = 2;
+    for (size_t process = 0; process < 2; process++) {
+        add_loop();
+        add_upload(TRACE_PAGEABLE)->place.line = 77;
+        for (size_t i = 3 * process; i < scene.site_count; i++)
+            scene.sites[i].process = process;
+    }
+    assert_string_equal(rules_found(), "explicit-copy");
+    assert_int_equal(count_at(finding_at(0), "bytes"), MB * 2 * FRAMES);
+    assert_int_equal(count_at(finding_at(0), "frames"), 2 * FRAMES);
+    scene.sites[2].place.file = "/src/other.c";
+    assert_string_equal(rules_found(), "explicit-copy explicit-copy");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCENE_TEST(a_copy_in_shared_ram_is_all_waste),
+        SCENE_TEST(a_card_gains_more_from_pinning_than_from_sharing),
+        SCENE_TEST(failed_and_inner_copies_are_no_findings),
+        SCENE_TEST(an_untimed_copy_is_estimated_to_two_digits),
+        SCENE_TEST(weights_on_a_card_are_left_alone),
+        SCENE_TEST(no_sharing_is_promised_where_none_was_found),
+        SCENE_TEST(trifling_copies_are_called_so),
+        SCENE_TEST(the_proof_tells_hidden_from_misaligned),
+        SCENE_TEST(misalignment_names_what_is_wrong_and_where),
+        SCENE_TEST(migration_is_observed_unless_estimated),
+        SCENE_TEST(only_large_untouched_imports_matter),
+        SCENE_TEST(a_fresh_block_in_every_frame_is_one_finding),
+        SCENE_TEST(never_mapping_is_wrong_only_with_a_shadow),
+        SCENE_TEST(a_chain_of_kernels_before_a_map_is_right),
+        SCENE_TEST(a_forbidden_call_comes_first_though_it_failed),
+        SCENE_TEST(equal_sites_merge_across_processes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
