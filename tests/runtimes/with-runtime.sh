@@ -15,7 +15,7 @@ usage() {
 $1
 usage: with-runtime.sh [--build FOLDER] RUNTIME COMMAND...
 runtimes: pocl pocl-basic pocl-remote pocl-usm rusticl clover oclgrind nvidia-opencl
-          nvidia-cuda standin-cuda-MODEL standin-opencl-MODEL
+          nvidia-cuda standin-cuda-MODEL standin-opencl-MODEL standin-level-zero-MODEL
 END
     exit 2
 }
@@ -48,6 +48,7 @@ forget_user_settings() {
         esac
     done
     unset "${!OCL_ICD_@}" "${!OCLGRIND_@}" OPENCL_LAYERS POCL_DEVICES RUSTICL_ENABLE LP_CL
+    unset "${!ZE_ENABLE_@}"
 }
 
 # Nothing that zcbuf stores outlives a test, but compiled kernels do: each takes seconds to build.
@@ -63,11 +64,8 @@ separate_caches() {
 hide_all_drivers_but() {
     mkdir "$scratch/vendors"
     export OCL_ICD_VENDORS=$scratch/vendors/ ZCBUF_DEVICE=$1
-    if [[ $1 == cuda ]]; then
-        export ZCBUF_OPENCL_LIBRARY=$scratch/hidden/libOpenCL.so.1
-    else
-        export ZCBUF_CUDA_LIBRARY=$scratch/hidden/libcuda.so.1
-    fi
+    [[ $1 == opencl ]] || export ZCBUF_OPENCL_LIBRARY=$scratch/hidden/libOpenCL.so.1
+    [[ $1 == cuda ]] || export ZCBUF_CUDA_LIBRARY=$scratch/hidden/libcuda.so.1
 }
 
 use_opencl_driver() {
@@ -147,7 +145,7 @@ use_standin() {
     local script=$source_dir/tests/standin/$ZCBUF_DEVICE/select.sh
     [[ -r $script ]] || missing "there is no $script"
     # shellcheck source=/dev/null
-    source "$script" "${runtime#standin-"$ZCBUF_DEVICE"-}"
+    source "$script" "${runtime#standin-"${ZCBUF_DEVICE/_/-}"-}"
 }
 
 if [[ ${1:-} == --build && $# -ge 2 ]]; then
@@ -166,6 +164,7 @@ forget_user_settings
 separate_caches
 case $runtime in
 nvidia-cuda | standin-cuda-*) hide_all_drivers_but cuda ;;
+standin-level-zero-*) hide_all_drivers_but level_zero ;;
 *) hide_all_drivers_but opencl ;;
 esac
 
@@ -192,7 +191,7 @@ nvidia-opencl)
     use_opencl_driver libnvidia-opencl.so.1
     ;;
 nvidia-cuda) require_nvidia libcuda.so.1 ;;
-standin-cuda-?* | standin-opencl-?*) use_standin ;;
+standin-cuda-?* | standin-opencl-?* | standin-level-zero-?*) use_standin ;;
 *) usage "unknown runtime: $runtime" ;;
 esac
 
