@@ -54,6 +54,18 @@ static bool is_kernel_stub(const char *symbol)
     return symbol && strstr(symbol, "__device_stub_");
 }
 
+/* A launch goes through a function with the kernel's name, and then a stub named after it. */
+static bool is_stub_of(const char *stub, const char *symbol)
+{
+    if (!symbol || !is_kernel_stub(stub))
+        return false;
+    if (strncmp(symbol, "_Z", 2) == 0)
+        return strstr(stub, symbol) != NULL;
+    char mangled[256];
+    snprintf(mangled, sizeof mangled, "_Z%zu%s", strlen(symbol), symbol);
+    return strstr(stub, mangled) != NULL;
+}
+
 static bool is_in_framework_namespace(const char *symbol)
 {
     if (strncmp(symbol, "_Z", 2) != 0)
@@ -69,8 +81,7 @@ static bool is_in_framework_namespace(const char *symbol)
 static owner owner_of(const source_frame *source, const char *callee)
 {
     const char *symbol = source->symbol;
-    /* A launch goes through a function with the kernel's name, and then a stub named after it. */
-    if (is_kernel_stub(symbol) || (symbol && is_kernel_stub(callee) && strstr(callee, symbol)))
+    if (is_kernel_stub(symbol) || is_stub_of(callee, symbol))
         return OWNER_CUDA_RUNTIME;
     if (source->file) {
         bool is_installed = starts_with_any(source->file, system_folders) ||

@@ -39,23 +39,23 @@ static size_t choose_frames(const stack *calls, record_origin *origin)
     *origin = (record_origin){0};
     const module_range *range = NULL;
     uint16_t through = 0;
-    bool has_met_framework = false;
+    bool has_met_tracer = false; /* a sanitizer's backtrace adds a frame before ours */
     for (size_t i = 0; i < calls->depth && origin->frame_count < RECORD_FRAMES; i++) {
         uintptr_t address = call_at(calls, i);
         if (!holds(range, address) && !(range = modules_find(address)))
             return i;
         if (calls->has_script && holds(range, python_interpreter()))
             break;
-        if (range->is_tracer || !range->module)
+        has_met_tracer |= range->is_tracer;
+        if (!has_met_tracer || range->is_tracer || !range->module)
             continue;
 
         record_frame frame = {(uint32_t)(address - range->bias), range->module, through};
         if (range->kind == LIBRARY_USERS_OWN) {
             origin->frames[origin->frame_count++] = frame;
         } else if (range->kind == LIBRARY_FRAMEWORK) {
-            if (!has_met_framework)
+            if (!through)
                 origin->last_resort = frame;
-            has_met_framework = true;
             through = range->module;
         }
     }
