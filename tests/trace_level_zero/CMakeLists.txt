@@ -23,11 +23,11 @@ target_link_libraries(level_zero_gray PRIVATE ${ZCBUF_LEVEL_ZERO_LOADER})
 add_executable(level_zero_play programs/play.c)
 target_link_libraries(level_zero_play PRIVATE level_zero_scenes)
 
-# The second has a name by which the tracer takes it for SYCL's runtime.
-foreach(plugin level_zero_plugin sycl.stand-in)
+foreach(plugin level_zero_plugin level_zero_sycl_plugin)
   add_library(${plugin} MODULE $<TARGET_OBJECTS:level_zero_scenes>)
   target_link_libraries(${plugin} PRIVATE ${ZCBUF_LEVEL_ZERO_LOADER} Threads::Threads)
 endforeach()
+target_sources(level_zero_sycl_plugin PRIVATE programs/sycl_buffer.c)
 
 foreach(program plugin_host looked_up)
   add_executable(level_zero_${program} programs/${program}.c)
@@ -37,6 +37,7 @@ endforeach()
 add_executable(test_trace_level_zero test_trace.c)
 target_link_libraries(test_trace_level_zero PRIVATE trace_invoke)
 add_dependencies(test_trace_level_zero zcbuf_tracer standin_level_zero level_zero_gray
-  level_zero_play level_zero_plugin sycl.stand-in level_zero_plugin_host level_zero_looked_up)
+  level_zero_play level_zero_plugin level_zero_sycl_plugin level_zero_plugin_host
+  level_zero_looked_up)
 zcbuf_add_runtime_test(NAME trace-level-zero COMMAND test_trace_level_zero
   RUNTIMES standin-level-zero-integrated standin-level-zero-discrete)

@@ -136,6 +136,14 @@ static void shared_memory_migrates_on_a_discrete_device(void **state)
     assert_true(mentions(report, "gaps", "Shared USM"));
 }
 
+static void shared_memory_that_was_freed_hides_nothing(void **state)
+{
+    (void)state;
+    const json_t *report = play("freed");
+    assert_int_equal(COUNT(report, .action = "kernel"), 1);
+    assert_clean(report);
+}
+
 static void follows_imports(void **state)
 {
     (void)state;
@@ -182,9 +190,9 @@ static void attaches_to_a_loader_that_is_looked_up(void **state)
 static void warns_of_sycls_own_copies(void **state)
 {
     (void)state;
-    const json_t *report =
-        TRACE(0, "--", built("level_zero_plugin_host"), built("libsycl.stand-in.so"), "replay")
-            ->json;
+    const json_t *report = TRACE(0, "--", built("level_zero_plugin_host"),
+                                 built("liblevel_zero_sycl_plugin.so"), "replay")
+                               ->json;
     assert_int_equal(mentions(report, "gaps", "sycl::buffer"), integrated);
 }
 
@@ -244,6 +252,7 @@ int main(void)
         cmocka_unit_test(never_counts_a_discarded_list),
         cmocka_unit_test(counts_all_threads),
         cmocka_unit_test(tells_waiting_from_copying),
+        cmocka_unit_test(shared_memory_that_was_freed_hides_nothing),
         cmocka_unit_test(follows_imports),
         cmocka_unit_test(says_what_it_could_not_count),
         cmocka_unit_test(attaches_to_a_plugin_that_is_opened_twice),

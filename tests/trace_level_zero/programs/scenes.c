@@ -167,6 +167,12 @@ static void prefetch(void)
     free_usm(shared);
 }
 
+static void freed(void)
+{
+    free_usm(shared_usm(1));
+    append_gray(gpu.blocking, host, device, 1000);
+}
+
 static void imports(void)
 {
     void *fresh = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -227,7 +233,7 @@ void play_scene(const char *name)
     } scenes[] = {{"directions", directions}, {"shapes", shapes},     {"odd-image", odd_image},
                   {"replay", replay},         {"discard", discard},   {"long-list", long_list},
                   {"waits", waits},           {"prefetch", prefetch}, {"imports", imports},
-                  {"threads", threads}};
+                  {"threads", threads},       {"freed", freed}};
     size_t i = 0;
     while (strcmp(scenes[i].name, name) != 0)
         require(++i < sizeof scenes / sizeof *scenes, "there is no such scene");

@@ -92,6 +92,9 @@ trace_memory agent_memory_of(ze_context_handle_t context, const void *address);
 /* Says what a kernel on this device may cause that no call shows. */
 void agent_note_unseen_copies(agent_device device);
 
+/* sycl.c */
+bool agent_finds_sycl_buffers(void);
+
 /* extensions.c */
 bool agent_is_imported(const void *address);
 

@@ -10,6 +10,7 @@ typedef enum handle_type {
     HANDLE_QUEUE,
     HANDLE_IMAGE,
     HANDLE_IMPORT,
+    HANDLE_SHARED_MEMORY,
 } handle_type;
 
 /* Keeps a copy of `facts` for the `span` addresses from `handle`: 1, but for a range of memory.

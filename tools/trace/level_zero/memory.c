@@ -1,8 +1,6 @@
 /* Allocations, the kinds of memory, and the copies that come with them unseen. */
-#include <link.h>
-#include <string.h>
-
 #include "agent.h"
+#include "handles.h"
 
 /* ZE_extension_external_memmap_sysmem, which older headers lack. */
 enum {
@@ -15,7 +13,9 @@ typedef struct system_memory_desc {
     uint64_t size;
 } system_memory_desc;
 
-static _Atomic bool has_shared_memory, sycl_has_host_memory;
+/* Only what is still allocated counts: SYCL tries a byte of each kind as it starts. */
+static _Atomic size_t shared_blocks;
+static _Atomic bool has_sycl_buffers;
 static _Thread_local bool import_is_untouched;
 
 trace_memory agent_memory_of(ze_context_handle_t context, const void *address)
@@ -39,25 +39,14 @@ trace_memory agent_memory_of(ze_context_handle_t context, const void *address)
 void agent_note_unseen_copies(agent_device device)
 {
     static _Atomic bool said_migration, said_sycl;
-    if (!device.shares_ram && has_shared_memory && agent_is_first(&said_migration))
+    if (!device.shares_ram && shared_blocks && agent_is_first(&said_migration))
         trace_gap("Shared USM moves to a discrete device and back on demand, and Level Zero does "
                   "not report that: only prefetches are counted. With device or host USM, every "
                   "copy shows.");
-    if (device.shares_ram && sycl_has_host_memory && agent_is_first(&said_sycl))
+    if (device.shares_ram && has_sycl_buffers && agent_is_first(&said_sycl))
         trace_gap("On an integrated GPU, SYCL may copy a sycl::buffer's host data into host USM "
                   "and back with memcpy, even with use_host_ptr, and no tracer of Level Zero sees "
-                  "that. Keep the data in sycl::malloc_host memory that is allocated once, or set "
-                  "SYCL_USM_HOSTPTR_IMPORT=1.");
-}
-
-static int is_sycl(struct dl_phdr_info *module, size_t size, void *unused)
-{
-    (void)size;
-    (void)unused;
-    const char *slash = strrchr(module->dlpi_name, '/');
-    const char *name = slash ? slash + 1 : module->dlpi_name;
-    return !strncmp(name, "libsycl.", strlen("libsycl.")) ||
-           !strncmp(name, "libsycl-preview.", strlen("libsycl-preview."));
+                  "that. Replace the buffers by sycl::malloc_host memory, allocated once.");
 }
 
 static const system_memory_desc *system_memory_in(const ze_host_mem_alloc_desc_t *desc)
@@ -93,8 +82,8 @@ AGENT_CALLBACK(allocated_host, ze_mem_alloc_host_params_t)
     trace_call call = agent_end("zeMemAllocHost", own ? TRACE_IMPORT : TRACE_ALLOCATE, result);
     if (own)
         trace_describe_range(&call.kind, own->address, own->size);
-    else if (!sycl_has_host_memory && dl_iterate_phdr(is_sycl, NULL))
-        sycl_has_host_memory = true;
+    else if (!has_sycl_buffers && agent_finds_sycl_buffers())
+        has_sycl_buffers = true;
     if (import_is_untouched)
         call.kind.flags |= TRACE_UNTOUCHED;
     note_allocation(call, TRACE_PINNED, NULL, *params->psize);
@@ -104,8 +93,28 @@ AGENT_CALLBACK(allocated_shared, ze_mem_alloc_shared_params_t)
 {
     note_allocation(agent_end("zeMemAllocShared", TRACE_ALLOCATE, result), TRACE_MANAGED,
                     *params->phDevice, *params->psize);
-    if (result == ZE_RESULT_SUCCESS)
-        has_shared_memory = true;
+    if (result == ZE_RESULT_SUCCESS) {
+        handle_add(HANDLE_SHARED_MEMORY, **params->ppptr, 1, NULL, 0);
+        shared_blocks++;
+    }
+}
+
+static void note_free(const void *address)
+{
+    if (handle_find(HANDLE_SHARED_MEMORY, address)) {
+        handle_remove(HANDLE_SHARED_MEMORY, address);
+        shared_blocks--;
+    }
+}
+
+AGENT_CALLBACK(freeing, ze_mem_free_params_t)
+{
+    note_free(*params->pptr);
+}
+
+AGENT_CALLBACK(freeing_by_policy, ze_mem_free_ext_params_t)
+{
+    note_free(*params->pptr);
 }
 
 AGENT_CALLBACK(allocated_device, ze_mem_alloc_device_params_t)
@@ -118,5 +127,7 @@ const agent_hook agent_memory_hooks[] = {
     {"zeMemAllocHost", allocating_host, allocated_host},
     {"zeMemAllocShared", agent_begin, allocated_shared},
     {"zeMemAllocDevice", agent_begin, allocated_device},
+    {"zeMemFree", freeing, NULL},
+    {"zeMemFreeExt", freeing_by_policy, NULL},
     {0},
 };
