@@ -179,12 +179,12 @@ static void a_fresh_block_in_every_frame_is_one_finding(void **state)
 static void never_mapping_is_wrong_only_with_a_shadow(void **state)
 {
     (void)state;
-    trace_site *first_use = proved(add_once(TRACE_HAND_TO_DEVICE, MB), ZCB_SHARED, ZCB_SHARED);
-    flagged(add_per_frame(TRACE_KERNEL, 1, 0), TRACE_NEVER_MAPPED)->kind.memory =
-        TRACE_USE_HOST_PTR;
-    add_per_frame(TRACE_WAIT, 1, 0);
+    add_loop();
+    trace_site *kernel = flagged(&scene.sites[0], TRACE_NEVER_MAPPED);
+    proved(kernel, ZCB_SHARED, ZCB_SHARED);
     assert_string_equal(rules_found(), "");
-    proved(first_use, ZCB_COPIED, ZCB_COPIED);
+    proved(kernel, ZCB_COPIED, ZCB_COPIED);
+    proved(add_once(TRACE_HAND_TO_DEVICE, MB), ZCB_COPIED, ZCB_COPIED);
     assert_string_equal(rules_found(), "never-mapped hidden-copy");
     assert_string_equal(text_at(finding_at(0), "evidence"), "inferred");
     assert_true(json_is_true(json_object_get(finding_at(0), "wrong_results")));
@@ -200,11 +200,6 @@ static void a_chain_of_kernels_before_a_map_is_right(void **state)
     assert_string_equal(rules_found(), "hidden-copy");
     proved(flagged(first, TRACE_NEVER_MAPPED), ZCB_COPIED, ZCB_COPIED);
     assert_holds(rules_found(), "never-mapped");
-
-    first->kind.flags = 0;
-    for (size_t i = 0; i < scene.site_count; i++)
-        scene.sites[i].tally = (trace_tally){1, MB, .first_ns = i, .last_ns = i};
-    assert_string_equal(rules_found(), "hidden-copy");
 }
 
 static void a_forbidden_call_comes_first_though_it_failed(void **state)

@@ -46,6 +46,15 @@ static void each_byte_has_one_total(void **state)
     assert_int_equal(us_at(sums, "wait_ms"), 4095 - 512);
 }
 
+static void a_kernel_that_is_noted_again_counts_once(void **state)
+{
+    (void)state;
+    add_once(TRACE_KERNEL, 0);
+    flagged(add_once(TRACE_KERNEL, 0), TRACE_NEVER_MAPPED);
+    flagged(add_once(TRACE_KERNEL, 0), TRACE_NEVER_MAPPED)->tally.call_ns = 0;
+    assert_int_equal(count_at(totals(), "kernels"), 2);
+}
+
 static void a_site_is_given_in_full(void **state)
 {
     (void)state;
@@ -187,6 +196,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(each_byte_has_one_total),
+        SCENE_TEST(a_kernel_that_is_noted_again_counts_once),
         SCENE_TEST(a_site_is_given_in_full),
         SCENE_TEST(an_unproved_hand_over_is_a_gap),
         SCENE_TEST(a_hand_over_of_nothing_needs_no_proof),

@@ -57,21 +57,15 @@ static void link_alike(const trace_run *run, run_context *context, const site_po
                        size_t count)
 {
     const trace_site *import = NULL;
-    const trace_proof *proof = NULL;
     bool several_imports = false;
     for (size_t i = 0; i < count; i++) {
-        if (alike[i]->proof.verdict != ZCB_UNKNOWN)
-            proof = &alike[i]->proof;
         if (alike[i]->kind.action != TRACE_IMPORT || !site_succeeded(alike[i]))
             continue;
         several_imports |= import && compare_places(&import->place, &alike[i]->place);
         import = alike[i];
     }
-    for (size_t i = 0; i < count; i++) {
-        site_context *site = &context->sites[alike[i] - run->sites];
-        site->import = several_imports ? NULL : import;
-        site->proof = proof && alike[i]->proof.verdict == ZCB_UNKNOWN ? proof : &alike[i]->proof;
-    }
+    for (size_t i = 0; i < count && !several_imports; i++)
+        context->sites[alike[i] - run->sites].import = import;
 }
 
 static void link_memory(const trace_run *run, run_context *context, site_pointer *sorted)
@@ -88,8 +82,6 @@ static void note_activity(process_activity *process, const trace_site *site)
 {
     if (site->kind.action == TRACE_KERNEL)
         tally_add(&process->kernels, &site->tally);
-    if (is_inbound(&site->kind))
-        tally_add(&process->returns, &site->tally);
     if (is_blocking(&site->kind))
         process->blocking_calls = plus(process->blocking_calls, site->tally.count);
 }

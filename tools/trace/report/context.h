@@ -18,7 +18,6 @@ typedef struct frame_loop {
 
 typedef struct process_activity {
     trace_tally kernels;
-    trace_tally returns; /* all that brings bytes to the host */
     uint64_t blocking_calls;
 } process_activity;
 
@@ -26,7 +25,6 @@ typedef struct site_context {
     size_t call;              /* equal for one place, function and action, in any process */
     const frame_loop *loop;   /* in every frame of which the call is made, or NULL */
     const trace_site *import; /* where its memory came from, if only one place fits */
-    const trace_proof *proof; /* its own, or else that of memory like its own */
 } site_context;
 
 typedef struct run_context {

@@ -170,7 +170,7 @@ static void join_loop(frame_loop *loop, const trace_site *site)
         loop->lone_submissions = plus(loop->lone_submissions, site->tally.count);
     if (site->kind.action == TRACE_KERNEL && !(site->kind.flags & TRACE_NEVER_MAPPED))
         loop->mapped_launches = plus(loop->mapped_launches, site->tally.count);
-    loop->returns_data |= is_inbound(&site->kind);
+    loop->returns_data |= is_inbound(&site->kind) && site->tally.bytes;
 }
 
 static void place_sites(const trace_run *run, run_context *context, const series *all, size_t count)

@@ -11,6 +11,13 @@ static bool is_unproved(const trace_site *site)
            site->proof.verdict != ZCB_SHARED && site->proof.verdict != ZCB_COPIED;
 }
 
+/* A buffer that ends unmapped adds a record of its last kernel, which takes no time. */
+static bool is_launch(const trace_site *site)
+{
+    return site->kind.action == TRACE_KERNEL &&
+           (site->tally.call_ns || !(site->kind.flags & TRACE_NEVER_MAPPED));
+}
+
 static void add_to(uint64_t *sum, uint64_t more)
 {
     *sum = plus(*sum, more);
@@ -38,7 +45,7 @@ static void count_site(run_totals *totals, const trace_site *site)
         add_to(&totals->on_device_bytes, tally->bytes);
     else if (site->kind.action == TRACE_COPY_ON_HOST)
         add_to(&totals->on_host_bytes, tally->bytes);
-    else if (site->kind.action == TRACE_KERNEL)
+    else if (is_launch(site))
         add_to(&totals->kernels, tally->count);
 }
 

@@ -11,32 +11,24 @@
 /* OpenCL's protocol needs a blocking map for a frame's input, and one for its output. */
 #define UNAVOIDABLE_MAPS 2
 
-static const process_activity *process_of(const trace_report *report, const trace_site *site)
-{
-    return &report->context.processes[site->process];
-}
-
 static bool is_forbidden(const trace_report *report, const trace_site *site)
 {
     (void)report;
     return site->kind.flags & TRACE_FORBIDDEN;
 }
 
-/* The later kernels of a chain carry the flag too, though a map follows the chain's only wait. */
+/* A kernel that follows a wait carries the flag even if the frame ends with a map. Memory that is
+ * never mapped flags the frame's first kernel too. */
 static bool is_chained(const trace_report *report, const trace_site *site)
 {
     const frame_loop *loop = context_of(report, site)->loop;
-    if (loop)
-        return loop->returns_data && fills_frames(loop->mapped_launches, loop->frames);
-    const process_activity *process = process_of(report, site);
-    return process->returns.last_ns > site->tally.last_ns &&
-           minus(process->blocking_calls, process->returns.count) <= site->tally.count;
+    return loop && loop->returns_data && fills_frames(loop->mapped_launches, loop->frames);
 }
 
 static bool is_never_mapped(const trace_report *report, const trace_site *site)
 {
     return site->kind.action == TRACE_KERNEL && site->kind.flags & TRACE_NEVER_MAPPED &&
-           context_of(report, site)->proof->verdict == ZCB_COPIED && !is_chained(report, site);
+           site->proof.verdict == ZCB_COPIED && !is_chained(report, site);
 }
 
 static bool is_hidden_copy(const trace_report *report, const trace_site *site)
@@ -97,7 +89,7 @@ static bool flushes_per_kernel(const trace_report *report, const trace_site *sit
     if (loop)
         return fills_frames(loop->lone_submissions / 2, loop->frames);
     return site->tally.count >= FEWEST_FRAMES &&
-           site->tally.count / 2 >= process_of(report, site)->blocking_calls;
+           site->tally.count / 2 >= report->context.processes[site->process].blocking_calls;
 }
 
 enum {

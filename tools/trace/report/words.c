@@ -47,7 +47,7 @@ static const struct {
     [TRACE_NO_MEMORY] = {"no_memory", "this memory"},
     [TRACE_PAGEABLE] = {"pageable", "pageable memory"},
     [TRACE_PINNED] = {"pinned", "pinned memory"},
-    [TRACE_DEVICE_MEMORY] = {"device_memory", "device memory"},
+    [TRACE_DEVICE_MEMORY] = {"device_memory", "memory in plain buffers"},
     [TRACE_MANAGED] = {"managed", "managed memory"},
     [TRACE_USE_HOST_PTR] = {"use_host_ptr", "CL_MEM_USE_HOST_PTR memory"},
     [TRACE_ALLOC_HOST_PTR] = {"alloc_host_ptr", "CL_MEM_ALLOC_HOST_PTR memory"},
