@@ -136,7 +136,11 @@ static void misalignment_names_what_is_wrong_and_where(void **state)
     import->kind.size_alignment = map->kind.size_alignment = 64;
     const char *advice = text_at(finding_at(0), "advice");
     assert_holds(advice, "because the address is not a multiple of 64.");
-    assert_holds(advice, "made at main.c:1");
+    assert_holds(advice, "made at main.c:1.");
+    proved(add_once(TRACE_IMPORT, MB), ZCB_COPIED, ZCB_SHARED)->kind = import->kind;
+    advice = text_at(finding_at(0), "advice");
+    assert_holds(advice, " or main.c:");
+    assert_holds(advice, "main.c:3");
 
     map->kind.address_alignment = 4096;
     map->kind.size_alignment = 4;

@@ -7,5 +7,5 @@ endif()
 
 add_library(zcbuf_trace_report STATIC
   advice.c context.c document.c findings.c loops.c page.c report.c rules.c savings.c screen.c
-  timeline.c words.c)
+  screen_findings.c timeline.c words.c)
 target_link_libraries(zcbuf_trace_report PUBLIC zcbuf zcbuf_cli_output)

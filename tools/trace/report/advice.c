@@ -86,11 +86,12 @@ void advise_never_mapped(FILE *text, const trace_report *report, const finding *
 
 static void name_import(FILE *text, const trace_report *report, const trace_site *site)
 {
-    const trace_site *import = context_of(report, site)->import;
-    if (!import || !import->place.file)
-        return;
-    fprintf(text, " The buffer is made at %s:%d.", base_name(import->place.file),
-            import->place.line);
+    const trace_site *const *imports = context_of(report, site)->imports;
+    for (size_t i = 0; i < MOST_IMPORTS_NAMED && imports[i]; i++)
+        fprintf(text, "%s %s:%d", i ? " or" : " The buffer is made at",
+                base_name(imports[i]->place.file), imports[i]->place.line);
+    if (imports[0])
+        fputc('.', text);
 }
 
 void advise_misaligned(FILE *text, const trace_report *report, const finding *found)
@@ -149,7 +150,9 @@ void advise_pageable(FILE *text, const trace_report *report, const finding *foun
             "pinned memory, allocated once: %s, or zcb_alloc with %s.",
             calls_for(found->site)->pin, flow_of(found->site));
     if (!found->frames)
-        fputs(" Pinning for a single copy costs more than it saves.", text);
+        fputs(" Memory that is copied only once is not worth pinning: zcb_bulk_create stages it "
+              "with several threads.",
+              text);
 }
 
 void advise_explicit(FILE *text, const trace_report *report, const finding *found)

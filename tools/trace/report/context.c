@@ -56,16 +56,20 @@ static int compare_memory(const void *left, const void *right)
 static void link_alike(const trace_run *run, run_context *context, const site_pointer *alike,
                        size_t count)
 {
-    const trace_site *import = NULL;
-    bool several_imports = false;
+    site_pointer imports[MOST_IMPORTS_NAMED] = {0};
     for (size_t i = 0; i < count; i++) {
         if (alike[i]->kind.action != TRACE_IMPORT || !site_succeeded(alike[i]))
             continue;
-        several_imports |= import && compare_places(&import->place, &alike[i]->place);
-        import = alike[i];
+        size_t slot = 0;
+        while (slot < MOST_IMPORTS_NAMED && imports[slot] &&
+               compare_places(&imports[slot]->place, &alike[i]->place))
+            slot++;
+        if (slot == MOST_IMPORTS_NAMED || !alike[i]->place.file)
+            return;
+        imports[slot] = alike[i];
     }
-    for (size_t i = 0; i < count && !several_imports; i++)
-        context->sites[alike[i] - run->sites].import = import;
+    for (size_t i = 0; i < count; i++)
+        memcpy(context->sites[alike[i] - run->sites].imports, imports, sizeof imports);
 }
 
 static void link_memory(const trace_run *run, run_context *context, site_pointer *sorted)

@@ -8,6 +8,8 @@
 /* Fewer repeats than this may well be set-up, such as a ring of four buffers. */
 #define FEWEST_FRAMES 5
 
+#define MOST_IMPORTS_NAMED 3
+
 /* Calls that repeat together, with at least a kernel and a blocking call each time round. */
 typedef struct frame_loop {
     uint64_t frames;
@@ -22,9 +24,10 @@ typedef struct process_activity {
 } process_activity;
 
 typedef struct site_context {
-    size_t call;              /* equal for one place, function and action, in any process */
-    const frame_loop *loop;   /* in every frame of which the call is made, or NULL */
-    const trace_site *import; /* where its memory came from, if only one place fits */
+    size_t call;            /* equal for one place, function and action, in any process */
+    const frame_loop *loop; /* in every frame of which the call is made, or NULL */
+    /* Where its memory may have come from. NULL after the last, and at once if too many fit. */
+    const trace_site *imports[MOST_IMPORTS_NAMED];
 } site_context;
 
 typedef struct run_context {

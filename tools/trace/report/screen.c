@@ -1,11 +1,9 @@
 /* The report as one screen: the verdict, the totals, as many findings as fit, and the limits. */
 #include <inttypes.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "tools/trace/report/page.h"
-#include "tools/trace/report/rules.h"
+#include "tools/trace/report/screen_findings.h"
 #include "tools/trace/report/words.h"
 
 enum {
@@ -13,18 +11,11 @@ enum {
     MARGIN = 2,
     VALUE_COLUMN = 13,
     DETAIL_COLUMN = 23,
-    FINDING_INDENT = 5,
-    SAVING_COLUMN = 28,
     MOST_DEVICES = 2,
     MOST_GAPS = 3,
     MOST_REMARKS = 2,
     NOTE_LINES = 3,
 };
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 static void begin_row(page *out, style look, const char *label, size_t most_lines)
 {
@@ -85,8 +76,8 @@ static void put_devices(page *out, const trace_report *report)
     for (size_t i = 0; i < lesser(run->device_count, MOST_DEVICES); i++) {
         const trace_device *device = &run->devices[i].facts;
         begin_row(out, STYLE_DIM, "device", 1);
-        page_put(out, STYLE_PLAIN, "%s, %s: %s", api_title(device->api),
-                 device_kind_key(device->kind), device->name);
+        page_put(out, STYLE_PLAIN, "%s (%s, %s)", device->name, api_title(device->api),
+                 device_kind_key(device->kind));
         if (i + 1 == MOST_DEVICES && run->device_count > MOST_DEVICES)
             page_put(out, STYLE_DIM, ", and %zu more", run->device_count - MOST_DEVICES);
         page_end(out);
@@ -142,106 +133,6 @@ static void put_totals(page *out, const trace_report *report)
     page_put(out, STYLE_PLAIN, "%s waiting for earlier work, in a run of %s",
              time_amount(totals->wait_ns).text,
              time_amount(minus(report->run->end_ns, report->run->begin_ns)).text);
-    page_end(out);
-}
-
-static void put_heading(page *out, const finding *found, size_t number)
-{
-    page_begin(out, FINDING_INDENT, 2);
-    page_put(out, STYLE_BOLD, "%3zu  %s", number, found->rule->name);
-    page_tab(out, SAVING_COLUMN);
-    if (found->rule->wrong_results)
-        page_put(out, STYLE_RED, "results may be wrong");
-    else if (found->saving.ns)
-        page_put(out, found->saving.excuse ? STYLE_PLAIN : STYLE_GREEN, "saves about %s",
-                 time_amount(rounded_estimate(found->saving.ns)).text);
-    else
-        page_put(out, STYLE_PLAIN, "nothing to save");
-    page_put(out, STYLE_DIM, " (%s)", found->inferred ? "inferred" : "observed");
-    page_end(out);
-}
-
-static void put_measures(page *out, const finding *found)
-{
-    const trace_tally *tally = &found->tally;
-    const trace_kind *kind = &found->site->kind;
-    const char *function = found->site->function ? found->site->function : "a call";
-    page_begin(out, FINDING_INDENT, 2);
-    page_tab(out, FINDING_INDENT);
-    if (found->rule->applies)
-        page_put(out, STYLE_PLAIN, "%s, %" PRIu64 " time%s", function, tally->count,
-                 plural(tally->count));
-    else
-        page_put(out, STYLE_PLAIN, "%s and the like block %" PRIu64 " times", function,
-                 tally->count);
-    if (found->frames)
-        page_put(out, STYLE_PLAIN, " in %" PRIu64 " frames", found->frames);
-    if (tally->bytes && kind->action != TRACE_KERNEL)
-        page_put(out, STYLE_PLAIN, ": %s%s", bytes_amount(tally->bytes).text,
-                 is_outbound(kind)  ? " to the device"
-                 : is_inbound(kind) ? " to the host"
-                                    : "");
-    uint64_t ns = tally->bytes && site_copies(found->site) ? tally->copy_ns : tally->call_ns;
-    if (ns && !found->rule->wrong_results)
-        page_put(out, STYLE_PLAIN, ", taking %s", time_amount(ns).text);
-    page_end(out);
-}
-
-/* The number of an earlier finding with this advice, or 0. */
-static size_t same_advice(const trace_report *report, size_t index, const char *advice)
-{
-    for (size_t i = 0; i < index; i++) {
-        char *earlier = finding_advice(report, &report->findings[i]);
-        bool same = earlier && strcmp(earlier, advice) == 0;
-        free(earlier);
-        if (same)
-            return i + 1;
-    }
-    return 0;
-}
-
-static void put_finding(page *out, const trace_report *report, size_t index)
-{
-    const finding *found = &report->findings[index];
-    char *place = place_text(&found->site->place, false);
-    char *advice = finding_advice(report, found);
-    size_t earlier = advice ? same_advice(report, index, advice) : 0;
-    page_end(out);
-    put_heading(out, found, index + 1);
-    page_begin(out, FINDING_INDENT, 2);
-    page_tab(out, FINDING_INDENT);
-    page_put(out, STYLE_CYAN, "%s", place ? place : "");
-    page_end(out);
-    put_measures(out, found);
-    page_begin(out, FINDING_INDENT, 5);
-    page_tab(out, FINDING_INDENT);
-    if (earlier)
-        page_put(out, STYLE_PLAIN, "The advice of %zu holds here too.", earlier);
-    else
-        page_put(out, STYLE_PLAIN, "%s", advice ? advice : "");
-    page_end(out);
-    free(advice);
-    free(place);
-}
-
-static void put_findings(page *out, const trace_report *report, size_t last_line)
-{
-    size_t shown = 0;
-    for (; shown < report->finding_count; shown++) {
-        page trial = {.lines = out->lines};
-        put_finding(&trial, report, shown);
-        size_t lines_for_rest = shown + 1 < report->finding_count ? 2 : 0;
-        if (shown && trial.lines + lines_for_rest > last_line)
-            break;
-        put_finding(out, report, shown);
-    }
-    size_t rest = report->finding_count - shown;
-    if (!rest)
-        return;
-    page_end(out);
-    page_begin(out, FINDING_INDENT, 1);
-    page_tab(out, FINDING_INDENT);
-    page_put(out, STYLE_DIM, "%zu more finding%s: --json FILE has all.", rest, plural(rest));
     page_end(out);
 }
 
@@ -308,6 +199,6 @@ void trace_report_print(const trace_report *report, FILE *stream)
         put_totals(&out, report);
     }
     put_limits(&limits, report);
-    put_findings(&out, report, minus(SCREEN_LINES, limits.lines));
+    screen_put_findings(&out, report, minus(SCREEN_LINES, limits.lines));
     put_limits(&out, report);
 }

@@ -23,6 +23,11 @@ const char *memory_phrase(unsigned memory);
 /* How to get a method's memory without zcbuf, or NULL. */
 const char *method_recipe(const char *method);
 
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 const char *base_name(const char *path);
 
 /* "FILE:LINE in FUNCTION, through LIBRARY", as far as that is known. To be freed; NULL if memory
