@@ -23,10 +23,14 @@ endfunction()
 add_library(standin_cuda_objects OBJECT
   allocate.c call.c capture.c context.c copy.c device.c error.c event.c graph.c host_function.c
   launch.c managed.c model.c module.c object.c pointer.c queue.c region.c register.c stream.c
-  violation.c witness.c kernels/fiber.c kernels/grid.c)
+  tool.c violation.c witness.c kernels/fiber.c kernels/grid.c)
 set_target_properties(standin_cuda_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(standin_cuda_objects PRIVATE kernels)
 target_include_directories(standin_cuda_objects SYSTEM PRIVATE ${ZCBUF_CUDA_INCLUDE})
+if(TARGET zcbuf_cupti_headers)
+  target_link_libraries(standin_cuda_objects PRIVATE zcbuf_cupti_headers)
+  target_compile_definitions(standin_cuda_objects PRIVATE HAVE_CUPTI)
+endif()
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.cl
      ${PROJECT_SOURCE_DIR}/tests/common/*.cl ${PROJECT_SOURCE_DIR}/bench/*.cl

@@ -4,6 +4,7 @@
 #include "managed.h"
 #include "model.h"
 #include "region.h"
+#include "tool.h"
 #include "violation.h"
 
 enum {
@@ -40,6 +41,7 @@ static CUresult allocate(standin_cuda_kind kind, size_t size, unsigned flags,
 
 CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
 {
+    REPORT(cuMemAlloc_v2, dptr, bytesize);
     ENTER(NEEDS_NO_CAPTURE);
     return allocate(STANDIN_CUDA_DEVICE_MEMORY, bytesize, 0, map_device, dptr);
 }
@@ -47,6 +49,7 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
 CUresult cuMemAllocPitch(CUdeviceptr *dptr, size_t *pPitch, size_t WidthInBytes, size_t Height,
                          unsigned ElementSizeBytes)
 {
+    REPORT(cuMemAllocPitch_v2, dptr, pPitch, WidthInBytes, Height, ElementSizeBytes);
     ENTER(NEEDS_NO_CAPTURE);
     REQUIRE(pPitch && (ElementSizeBytes == 4 || ElementSizeBytes == 8 || ElementSizeBytes == 16),
             CUDA_ERROR_INVALID_VALUE);
@@ -58,6 +61,7 @@ CUresult cuMemAllocPitch(CUdeviceptr *dptr, size_t *pPitch, size_t WidthInBytes,
 
 CUresult cuMemAllocManaged(CUdeviceptr *dptr, size_t bytesize, unsigned flags)
 {
+    REPORT(cuMemAllocManaged, dptr, bytesize, flags);
     ENTER(NEEDS_NO_CAPTURE);
     REQUIRE(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST, CUDA_ERROR_INVALID_VALUE);
     return allocate(STANDIN_CUDA_MANAGED_MEMORY, bytesize, flags, managed_map, dptr);
@@ -65,6 +69,7 @@ CUresult cuMemAllocManaged(CUdeviceptr *dptr, size_t bytesize, unsigned flags)
 
 CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned Flags)
 {
+    REPORT(cuMemHostAlloc, pp, bytesize, Flags);
     ENTER(NEEDS_NO_CAPTURE);
     unsigned known =
         CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED;

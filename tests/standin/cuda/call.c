@@ -4,6 +4,7 @@
 #include "context.h"
 #include "model.h"
 #include "standin_cuda.h"
+#include "tool.h"
 #include "violation.h"
 
 #include <dlfcn.h>
@@ -135,6 +136,7 @@ void call_leave(const call *entered)
 
 CUresult cuInit(unsigned Flags)
 {
+    tool_inject();
     ENTER(NEEDS_NOTHING);
     REQUIRE(Flags == 0, CUDA_ERROR_INVALID_VALUE);
     initialised = true;

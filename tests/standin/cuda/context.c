@@ -4,6 +4,7 @@
 #include "capture.h"
 #include "model.h"
 #include "queue.h"
+#include "tool.h"
 #include "violation.h"
 
 #include <stdlib.h>
@@ -144,6 +145,7 @@ CUresult cuCtxGetDevice(CUdevice *device)
 
 CUresult cuCtxSynchronize(void)
 {
+    REPORT_WITH(cuCtxSynchronize, NULL, ());
     ENTER(NEEDS_CONTEXT);
     context *current = context_current();
     TRY(capture_forbid_in(current));

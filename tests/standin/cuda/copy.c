@@ -3,6 +3,7 @@
 #include "model.h"
 #include "region.h"
 #include "stream.h"
+#include "tool.h"
 
 #include <limits.h>
 #include <string.h>
@@ -80,9 +81,30 @@ static void copy_rows(const transfer *shape, unsigned char *to, size_t to_pitch,
         memmove(to + row * to_pitch, from + row * from_pitch, shape->width);
 }
 
+static standin_cuda_kind kind_of(const transfer *shape, const side *end)
+{
+    region *found = NULL;
+    locate(shape, end, &found);
+    return found ? found->header.kind : STANDIN_CUDA_KINDS;
+}
+
+static void report_copy(const copy_work *task, uint64_t begin_ns)
+{
+    const transfer *shape = &task->shape;
+    tool_report(&(standin_cuda_move){
+        .call_id = task->header.call_id,
+        .from_graph = task->header.from_graph,
+        .to = kind_of(shape, &shape->to),
+        .from = task->source == FROM_STAGE ? STANDIN_CUDA_KINDS : kind_of(shape, &shape->from),
+        .bytes = shape->width * shape->rows,
+        .begin_ns = begin_ns,
+    });
+}
+
 static CUresult run_copy(void *self, stream *on)
 {
     (void)on;
+    uint64_t begin_ns = standin_cuda_now();
     const copy_work *task = self;
     const transfer *shape = &task->shape;
     unsigned char *to;
@@ -99,8 +121,9 @@ static CUresult run_copy(void *self, stream *on)
     case FROM_WORD:
         for (size_t i = 0; i < shape->width; i++)
             to[i] = task->stage[i % sizeof(uint32_t)];
-        break;
+        return CUDA_SUCCESS;
     }
+    report_copy(task, begin_ns);
     return CUDA_SUCCESS;
 }
 
@@ -171,12 +194,14 @@ static CUresult copy_bytes(side to, side from, size_t bytes, CUstream handle, ti
 
 CUresult cuMemcpyHtoD(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount)
 {
+    REPORT(cuMemcpyHtoD_v2, dstDevice, srcHost, ByteCount);
     ENTER(NEEDS_CONTEXT);
     return copy_bytes(device_side(dstDevice), host_side(srcHost), ByteCount, NULL, BLOCKING);
 }
 
 CUresult cuMemcpyDtoH(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount)
 {
+    REPORT(cuMemcpyDtoH_v2, dstHost, srcDevice, ByteCount);
     ENTER(NEEDS_CONTEXT);
     return copy_bytes(host_side(dstHost), device_side(srcDevice), ByteCount, NULL, BLOCKING);
 }
@@ -184,12 +209,14 @@ CUresult cuMemcpyDtoH(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount)
 CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount,
                            CUstream hStream)
 {
+    REPORT(cuMemcpyHtoDAsync_v2, dstDevice, srcHost, ByteCount, hStream);
     ENTER(NEEDS_CONTEXT);
     return copy_bytes(device_side(dstDevice), host_side(srcHost), ByteCount, hStream, ASYNCHRONOUS);
 }
 
 CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream)
 {
+    REPORT(cuMemcpyDtoHAsync_v2, dstHost, srcDevice, ByteCount, hStream);
     ENTER(NEEDS_CONTEXT);
     return copy_bytes(host_side(dstHost), device_side(srcDevice), ByteCount, hStream, ASYNCHRONOUS);
 }
@@ -197,6 +224,7 @@ CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCoun
 CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount,
                            CUstream hStream)
 {
+    REPORT(cuMemcpyDtoDAsync_v2, dstDevice, srcDevice, ByteCount, hStream);
     ENTER(NEEDS_CONTEXT);
     return copy_bytes(device_side(dstDevice), device_side(srcDevice), ByteCount, hStream,
                       ASYNCHRONOUS);
@@ -204,6 +232,7 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t 
 
 CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount, CUstream hStream)
 {
+    REPORT(cuMemcpyAsync, dst, src, ByteCount, hStream);
     ENTER(NEEDS_CONTEXT);
     return copy_bytes((side){CU_MEMORYTYPE_UNIFIED, dst, 0}, (side){CU_MEMORYTYPE_UNIFIED, src, 0},
                       ByteCount, hStream, ASYNCHRONOUS);
@@ -237,12 +266,14 @@ static CUresult copy_rectangle(const CUDA_MEMCPY2D *asked, CUstream handle, timi
 
 CUresult cuMemcpy2D(const CUDA_MEMCPY2D *pCopy)
 {
+    REPORT(cuMemcpy2D_v2, pCopy);
     ENTER(NEEDS_CONTEXT);
     return copy_rectangle(pCopy, NULL, BLOCKING);
 }
 
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *pCopy, CUstream hStream)
 {
+    REPORT(cuMemcpy2DAsync_v2, pCopy, hStream);
     ENTER(NEEDS_CONTEXT);
     return copy_rectangle(pCopy, hStream, ASYNCHRONOUS);
 }

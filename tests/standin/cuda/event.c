@@ -1,6 +1,7 @@
 #include "call.h"
 #include "capture.h"
 #include "stream.h"
+#include "tool.h"
 #include "violation.h"
 
 #include <stdlib.h>
@@ -75,6 +76,7 @@ CUresult cuEventQuery(CUevent hEvent)
 
 CUresult cuEventSynchronize(CUevent hEvent)
 {
+    REPORT(cuEventSynchronize, hEvent);
     ENTER(NEEDS_NO_CAPTURE);
     event *found;
     TRY(find_uncaptured_event(hEvent, &found));

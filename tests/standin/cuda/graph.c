@@ -3,6 +3,7 @@
 #include "call.h"
 #include "capture.h"
 #include "stream.h"
+#include "tool.h"
 #include "violation.h"
 
 #include <stdlib.h>
@@ -78,6 +79,7 @@ CUresult cuGraphInstantiate(CUgraphExec *phGraphExec, CUgraph hGraph, CUgraphNod
 
 CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)
 {
+    REPORT(cuGraphLaunch, hGraphExec, hStream);
     ENTER(NEEDS_CONTEXT);
     const graph *found = object_find(STANDIN_CUDA_GRAPH_EXEC, hGraphExec);
     REQUIRE(found, CUDA_ERROR_INVALID_VALUE);

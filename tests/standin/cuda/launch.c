@@ -4,6 +4,7 @@
 #include "model.h"
 #include "module.h"
 #include "stream.h"
+#include "tool.h"
 #include "violation.h"
 
 #include <limits.h>
@@ -68,6 +69,8 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
                         unsigned sharedMemBytes, CUstream hStream, void **kernelParams,
                         void **extra)
 {
+    REPORT(cuLaunchKernel, f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ,
+           sharedMemBytes, hStream, kernelParams, extra);
     ENTER(NEEDS_CONTEXT);
     if (gridDimZ > 1 || blockDimZ > 1 || sharedMemBytes > 0 || extra)
         return violation(CUDA_ERROR_NOT_SUPPORTED,

@@ -4,6 +4,7 @@
 #include "capture.h"
 #include "model.h"
 #include "stream.h"
+#include "tool.h"
 #include "violation.h"
 
 #include <sys/mman.h>
@@ -166,5 +167,12 @@ CUresult cuMemPrefetchAsync(CUdeviceptr devPtr, size_t count, CUdevice dstDevice
     ENTER(NEEDS_CONTEXT);
     stream *on;
     TRY(stream_use(hStream, &on));
-    return check_hint(devPtr, count, dstDevice);
+    TRY(check_hint(devPtr, count, dstDevice));
+    tool_report(&(standin_cuda_move){
+        .migrated_address = devPtr,
+        .to = dstDevice == CU_DEVICE_CPU ? STANDIN_CUDA_HOST_MEMORY : STANDIN_CUDA_DEVICE_MEMORY,
+        .bytes = count,
+        .begin_ns = standin_cuda_now(),
+    });
+    return CUDA_SUCCESS;
 }

@@ -28,6 +28,8 @@ typedef struct work {
     size_t bytes;
     CUresult (*run)(void *self, stream *on); /* an error is the context's for good */
     struct work *next_in_graph;
+    uint32_t call_id; /* of the call that queued it, for a tool */
+    bool from_graph;
 } work;
 
 typedef enum stream_kind {

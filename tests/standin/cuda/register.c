@@ -2,6 +2,7 @@
 #include "call.h"
 #include "model.h"
 #include "region.h"
+#include "tool.h"
 #include "violation.h"
 #include "witness.h"
 
@@ -97,6 +98,7 @@ static CUresult check_flags(unsigned flags)
 
 CUresult cuMemHostRegister(void *p, size_t bytesize, unsigned Flags)
 {
+    REPORT(cuMemHostRegister_v2, p, bytesize, Flags);
     ENTER(NEEDS_NO_CAPTURE);
     TRY(check_flags(Flags));
     CUdeviceptr start = (uintptr_t)p;

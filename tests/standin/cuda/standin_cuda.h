@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* The exit status of a process that leaked or broke a rule. */
 #define STANDIN_CUDA_FAILED 70
@@ -40,5 +41,27 @@ size_t standin_cuda_spinning_waits(void);
 
 /* The leaks and broken rules since the last call. Once taken, they do not fail the process. */
 size_t standin_cuda_take_violations(void);
+
+/* A copy, or a prefetch of managed memory, that has just ended. */
+typedef struct standin_cuda_move {
+    uint32_t call_id;
+    bool from_graph;
+    uint64_t migrated_address; /* 0 in a copy */
+    standin_cuda_kind to;      /* STANDIN_CUDA_KINDS is pageable memory */
+    standin_cuda_kind from;
+    uint64_t bytes;
+    uint64_t begin_ns;
+} standin_cuda_move;
+
+/* For the stand-in CUPTI. `result` is NULL as a call begins. `moved` must not call the driver. */
+typedef struct standin_cuda_tool {
+    void (*called)(const char *function, const void *arguments, uint32_t id, void *result);
+    void (*moved)(const standin_cuda_move *move);
+} standin_cuda_tool;
+
+void standin_cuda_attach(const standin_cuda_tool *tool);
+
+/* The clock of the moves. Like CUPTI's, it is not the monotonic one. */
+uint64_t standin_cuda_now(void);
 
 #endif

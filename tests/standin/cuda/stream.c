@@ -2,6 +2,7 @@
 
 #include "call.h"
 #include "capture.h"
+#include "tool.h"
 
 static stream *default_stream(stream_kind kind, uint64_t thread)
 {
@@ -35,6 +36,8 @@ CUresult stream_use(CUstream handle, stream **found)
 
 void stream_submit(stream *self, work *task)
 {
+    task->call_id = tool_call_id();
+    task->from_graph |= self->capture != NULL;
     if (self->capture)
         capture_add(self, task);
     else
@@ -96,6 +99,7 @@ CUresult cuStreamQuery(CUstream hStream)
 
 CUresult cuStreamSynchronize(CUstream hStream)
 {
+    REPORT(cuStreamSynchronize, hStream);
     ENTER(NEEDS_NO_CAPTURE);
     stream *found;
     TRY(stream_use(hStream, &found));
