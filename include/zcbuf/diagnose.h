@@ -160,9 +160,9 @@ ZCB_API zcb_status zcb_prove_import(zcb_device *device, const char *method,
 
 /* ---- Being traced -------------------------------------------------------------------------- */
 
-/* A tool that watches driver calls may export `void zcbuf_tool_scratch(bool begins)`. zcbuf calls
- * it before and after each experiment. The thread's calls in between concern scratch memory, and
- * none of the program's data. */
+/* A tool that watches driver calls may export `void zcbuf_tool_scratch(bool is_scratch)`. From a
+ * call with true to the next with false, the thread's driver calls move none of the program's data:
+ * they run a proof, or map and unmap empty pages to pin them. */
 #define ZCB_SCRATCH_NOTICE "zcbuf_tool_scratch"
 
 #ifdef __cplusplus

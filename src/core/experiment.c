@@ -1,11 +1,10 @@
 #include "core/experiment.h"
 
 #include <string.h>
-#include <zcbuf/diagnose.h>
 
 #include "core/device.h"
 #include "core/error.h"
-#include "os/library.h"
+#include "core/scratch_notice.h"
 #include "util/numbers.h"
 
 #define SMALL_TRIAL (64 * ZCB_KIB)
@@ -224,11 +223,8 @@ static zcb_status run_on_own_queue(zcb_device *device, const zcb_method *method,
 zcb_status zcb_experiment(zcb_device *device, const zcb_method *method, zcb_memory_class of,
                           zcb_verdict stored, zcb_findings *findings)
 {
-    void (*tell_tracer)(bool) = (void (*)(bool))zcb_global_function(ZCB_SCRATCH_NOTICE);
-    if (tell_tracer)
-        tell_tracer(true);
+    zcb_announce_scratch(true);
     zcb_status status = run_on_own_queue(device, method, of, stored, findings);
-    if (tell_tracer)
-        tell_tracer(false);
+    zcb_announce_scratch(false);
     return status;
 }

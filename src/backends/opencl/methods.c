@@ -2,6 +2,7 @@
 #include "backends/opencl/backend.h"
 #include "core/error.h"
 #include "core/fence.h"
+#include "core/scratch_notice.h"
 
 enum {
     MEM_LOCATION_HOST_NV = 1
@@ -98,11 +99,22 @@ static zcb_status nv_host(zcb_device *device, zcb_memory *memory)
     return start_mapped(device, memory);
 }
 
-/* A card's driver pins a host pointer, and then copies from it by DMA. */
+/* A card's driver pins a host pointer, and then copies from it by DMA. Pages of our own hold no
+ * data yet when they are mapped, and no longer when they are unmapped. */
 static zcb_status pin(zcb_device *device, zcb_memory *memory)
 {
     ZCB_TRY(zcb_opencl_use_host_ptr(device, memory));
-    return start_mapped(device, memory);
+    zcb_announce_scratch(memory->own_pages);
+    zcb_status status = start_mapped(device, memory);
+    zcb_announce_scratch(false);
+    return status;
+}
+
+static void unpin(zcb_device *device, zcb_memory *memory)
+{
+    zcb_announce_scratch(memory->own_pages);
+    destroy(device, memory);
+    zcb_announce_scratch(false);
 }
 
 /* The fill makes the driver allocate now rather than in the first frame. */
@@ -165,7 +177,7 @@ static const zcb_method staging_row = {
     .name = "pinned memory",
     .traits = ZCB_TRAIT_CARVABLE | ZCB_TRAIT_EXCLUSIVE | ZCB_TRAIT_PINS,
     .import = pin,
-    .destroy = destroy,
+    .destroy = unpin,
 };
 
 void zcb_opencl_offer_methods(zcb_device *device)

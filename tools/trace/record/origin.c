@@ -111,13 +111,14 @@ static trace_origin find_origin(void)
 static _Thread_local bool is_on_scratch;
 
 /* ZCB_SCRATCH_NOTICE of zcbuf/diagnose.h. */
-__attribute__((visibility("default"))) void zcbuf_tool_scratch(bool begins);
+__attribute__((visibility("default"))) void zcbuf_tool_scratch(bool is_scratch);
 
-void zcbuf_tool_scratch(bool begins)
+void zcbuf_tool_scratch(bool is_scratch)
 {
-    is_on_scratch = begins;
-    if (begins)
-        trace_remark("The program uses zcbuf, whose proofs on scratch memory are not counted.");
+    is_on_scratch = is_scratch;
+    if (is_scratch)
+        trace_remark(
+            "The program uses zcbuf, whose proofs and set-up on scratch memory are not counted.");
 }
 
 trace_origin trace_here(void)

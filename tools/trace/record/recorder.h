@@ -34,7 +34,7 @@ trace_origin trace_here(void);
 /* For what no call of the program's caused. */
 #define TRACE_NO_ORIGIN ((trace_origin)0)
 
-/* What trace_here gives while zcbuf, in a program that uses it, runs a proof on scratch memory.
+/* What trace_here gives while zcbuf, in a program that uses it, works on scratch memory.
  * Such calls move none of the program's data, so they are not counted, and a remark says so. */
 #define TRACE_SCRATCH_ORIGIN UINT32_MAX
 
