@@ -1,5 +1,4 @@
 /* zcbuf trace: runs a program with the tracer inside it, and reports. */
-#include <errno.h>
 #include <limits.h>
 #include <string.h>
 #include <time.h>
@@ -50,25 +49,6 @@ static bool run_traced(launch *program, const trace_arguments *arguments, trace_
     return ran;
 }
 
-static bool note_survivors(trace_run *run)
-{
-    bool any_traced = false;
-    for (size_t i = 0; i < run->process_count; i++) {
-        const trace_process *process = &run->processes[i];
-        if (kill(process->pid, 0) != 0 && errno == ESRCH)
-            continue;
-        any_traced = true;
-        if (!trace_add_note(run, true,
-                            "%s was still running when the program ended, and what it does from "
-                            "then on is not counted. Make the program wait for it.",
-                            process->program))
-            return false;
-    }
-    return any_traced || trace_add_note(run, false,
-                                        "Another process was still running when the program "
-                                        "ended. It had not used a GPU by then.");
-}
-
 static bool note_blind_spots(const launch *program, trace_run *run)
 {
     if (program->out_of_reach &&
@@ -83,7 +63,11 @@ static bool note_blind_spots(const launch *program, trace_run *run)
                         "Unset it.",
                         other_cuda_injection()))
         return false;
-    return !program->outlived || note_survivors(run);
+    /* One that is being traced has become a gap already. */
+    return !program->outlived ||
+           trace_add_note(
+               run, false,
+               "Another process outlived the program. Its later use of a GPU is not counted.");
 }
 
 static bool write_file(output_file *file, const trace_report *report,
