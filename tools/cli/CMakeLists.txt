@@ -23,6 +23,7 @@ if(TARGET zcbuf_trace_collect AND TARGET zcbuf_trace_report)
   target_compile_definitions(zcbuf_command PRIVATE HAS_TRACE)
   target_link_libraries(zcbuf_command PRIVATE zcbuf_trace_collect zcbuf_trace_report)
   add_dependencies(zcbuf_command zcbuf_tracer)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/bench/trace_overhead trace_overhead)
 endif()
 
 if(TARGET zcbuf_arm_import AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/run_command.c)

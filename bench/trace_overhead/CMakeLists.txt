@@ -1,0 +1,4 @@
+add_executable(zcbuf_trace_overhead main.c worker.c)
+set_target_properties(zcbuf_trace_overhead PROPERTIES OUTPUT_NAME zcbuf-trace-overhead)
+target_link_libraries(zcbuf_trace_overhead PRIVATE zcbuf_bench zcbuf_cli_output)
+add_dependencies(zcbuf_trace_overhead zcbuf_command)
