@@ -71,25 +71,26 @@ int trace_read_arguments(int argc, char **argv, trace_arguments *arguments)
     *arguments = (trace_arguments){.proof_seconds = DEFAULT_PROOF_SECONDS};
     for (;;) {
         int option = next_option_before_program(argc, argv, options);
+        const char *value = optarg ? optarg : "0"; /* only the allowance may be left out */
         switch (option) {
         case 'j':
         case 't':
-            if (!optarg[0] || strcmp(optarg, "--") == 0)
+            if (!value[0] || strcmp(value, "--") == 0)
                 return usage_error(argv[0], "%s needs a file's name",
                                    option == 'j' ? "--json" : "--timeline");
-            (option == 'j' ? &arguments->json : &arguments->timeline)->path = optarg;
+            (option == 'j' ? &arguments->json : &arguments->timeline)->path = value;
             break;
         case 'f':
             arguments->is_gate = true;
-            if (!read_bytes(optarg ? optarg : "0", &arguments->allowed_bytes))
+            if (!read_bytes(value, &arguments->allowed_bytes))
                 return usage_error(argv[0],
                                    "--fail-on-copy takes a whole number of bytes, such as 4096 or "
                                    "64K, not '%s'",
-                                   optarg);
+                                   value);
             break;
         case 'l':
-            if (!read_seconds(optarg, &arguments->proof_seconds))
-                return usage_error(argv[0], "--time-limit takes seconds, not '%s'", optarg);
+            if (!read_seconds(value, &arguments->proof_seconds))
+                return usage_error(argv[0], "--time-limit takes seconds, not '%s'", value);
             break;
         case OPTION_HELP:
             return print_help();

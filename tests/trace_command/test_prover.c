@@ -1,0 +1,93 @@
+/* The verdicts on hand-overs. */
+#include <stdlib.h>
+
+#include "tests/trace_command/scratch.h"
+
+static void assert_unmap_is(const outcome *run, const char *verdict)
+{
+    assert_string_equal(text_at(SITE(run->json, .action = "hand_to_device"), "verdict"), verdict);
+}
+
+static void a_cpu_driver_shares_at_any_alignment(void **state)
+{
+    (void)state;
+    const outcome *run = TRACE(0, "--fail-on-copy", built(SUBJECT), "map-host-ptr=16",
+                               "map-host-ptr=1", "map-plain");
+    assert_int_equal(SITE_SUM(run->json, "count", .action = "hand_to_device", .verdict = "shared"),
+                     3);
+}
+
+static void a_card_copies(void **state)
+{
+    (void)state;
+    const outcome *run = TRACE(1, "--fail-on-copy", built(SUBJECT), "map-host-ptr=0", "map-plain");
+    assert_int_equal(SITE_SUM(run->json, "count", .action = "hand_to_device", .verdict = "copied"),
+                     2);
+}
+
+static void the_verdict_follows_the_alignment(void **state)
+{
+    (void)state;
+    assert_unmap_is(TRACE(0, "--fail-on-copy", built(SUBJECT), "map-host-ptr=64"), "shared");
+    const outcome *run = TRACE(1, "--fail-on-copy", built(SUBJECT), "map-host-ptr=16");
+    assert_unmap_is(run, "copied");
+    assert_contains(text_at(assert_finding(run->json, "misaligned"), "advice"), "64");
+}
+
+static void a_plain_buffer_on_an_integrated_gpu_is_unknown(void **state)
+{
+    (void)state;
+    assert_unmap_is(TRACE(1, "--fail-on-copy", built(SUBJECT), "map-plain"), "unknown");
+}
+
+static void the_programs_own_driver_is_tried_without_overrides(void **state)
+{
+    (void)state;
+    const outcome *run = TRACE(0, "env", "ZCBUF_STANDIN_OPENCL=vivante", "ZCBUF_POLICY=must-copy",
+                               built(SUBJECT), "write=1000000", "map-host-ptr=0");
+    assert_unmap_is(run, "shared");
+    const json_t *device = json_array_get(array_at(run->json, "devices"), 0);
+    assert_string_equal(text_at(device, "sharing_method"), "opencl.use_host_ptr");
+}
+
+static void a_prover_that_fails_leaves_unknown(void **state)
+{
+    (void)state;
+    bool hangs = runtime_is("standin-opencl-hang");
+    setenv("ZCBUF_STANDIN_OPENCL_TROUBLE_AT", "kernel", 1);
+    const outcome *run = TRACE(1, "--fail-on-copy", "--time-limit", hangs ? "1" : "500",
+                               built(SUBJECT), "map-host-ptr=0");
+    assert_unmap_is(run, "unknown");
+    assert_true(
+        mentions(run->json, "remarks", hangs ? "no answer for 1 s" : "crashed with signal 11"));
+}
+
+static void nothing_is_tried_without_need(void **state)
+{
+    (void)state;
+    setenv("ZCBUF_STANDIN_OPENCL_TROUBLE_AT", "kernel", 1);
+    const outcome *run = TRACE(0, "--fail-on-copy", built("zcbuf"), "devices");
+    assert_false(mentions(run->json, "remarks", "not found out"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest cpu[] = {TEST(a_cpu_driver_shares_at_any_alignment)};
+    const struct CMUnitTest card[] = {TEST(a_card_copies)};
+    const struct CMUnitTest intel[] = {
+        TEST(the_verdict_follows_the_alignment),
+        TEST(a_plain_buffer_on_an_integrated_gpu_is_unknown),
+        TEST(the_programs_own_driver_is_tried_without_overrides),
+    };
+    const struct CMUnitTest trouble[] = {
+        TEST(a_prover_that_fails_leaves_unknown),
+        TEST(nothing_is_tried_without_need),
+    };
+    if (runtime_is("pocl"))
+        return cmocka_run_group_tests(cpu, NULL, NULL);
+    if (runtime_is("nvidia-opencl"))
+        return cmocka_run_group_tests(card, NULL, NULL);
+    if (runtime_is("standin-opencl-intel"))
+        return cmocka_run_group_tests(intel, NULL, NULL);
+    return cmocka_run_group_tests(trouble, NULL, NULL);
+}
