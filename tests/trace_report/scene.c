@@ -77,7 +77,7 @@ trace_site *add_spread(trace_action action, uint64_t count, uint64_t first_ns, u
         .kind = {.api = TRACE_OPENCL, .action = (uint8_t)action},
         .tally = {count, .call_ns = count * 100 * US, .first_ns = first_ns, .last_ns = last_ns},
     };
-    return site;
+    return flagged(site, action == TRACE_WAIT ? TRACE_BLOCKING : 0);
 }
 
 trace_site *add_once(trace_action action, uint64_t bytes)

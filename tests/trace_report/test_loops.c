@@ -30,6 +30,8 @@ static void one_wait_a_frame_is_clean(void **state)
     add_per_frame(TRACE_FLUSH, 8, 0);
     add_per_frame(TRACE_WAIT, 1, 0);
     add_once(TRACE_WAIT, 0);
+    trace_site *timed_out = add_per_frame(TRACE_WAIT, 5, 0);
+    timed_out->kind.flags = 0;
     assert_string_equal(text_at(read_json(), "verdict"), "clean");
 }
 
@@ -184,6 +186,29 @@ static void a_rare_read_does_not_set_the_frame(void **state)
     assert_string_equal(rules_found(), "");
 }
 
+/* Two threads of a pipeline, which poll before they wait. */
+static void waits_that_depend_on_timing_do_not_set_the_frame(void **state)
+{
+    (void)state;
+    add_per_frame(TRACE_KERNEL, 2, 0);
+    add_per_frame(TRACE_FLUSH, 1, 0);
+    trace_site *producer = add_per_frame(TRACE_WAIT, 1, 0);
+    trace_site *consumer = add_per_frame(TRACE_WAIT, 1, 0);
+    for (consumer->tally.count = 1; consumer->tally.count <= FRAMES; consumer->tally.count++) {
+        for (producer->tally.count = 1; producer->tally.count <= FRAMES; producer->tally.count++)
+            assert_string_equal(rules_found(), "");
+    }
+}
+
+static void the_kernels_of_a_frame_may_vary(void **state)
+{
+    (void)state;
+    add_per_frame(TRACE_ALLOCATE, 1, MB);
+    add_per_frame(TRACE_KERNEL, 4, 0)->tally.count += FRAMES / 2;
+    add_per_frame(TRACE_WAIT, 1, 0);
+    assert_string_equal(rules_found(), "allocation-per-frame");
+}
+
 static void a_wait_after_each_kernel(void **state)
 {
     (void)state;
@@ -258,6 +283,8 @@ int main(void)
         SCENE_TEST(a_warm_up_frame_hides_nothing),
         SCENE_TEST(one_blocking_read_is_the_frames_wait),
         SCENE_TEST(a_rare_read_does_not_set_the_frame),
+        SCENE_TEST(waits_that_depend_on_timing_do_not_set_the_frame),
+        SCENE_TEST(the_kernels_of_a_frame_may_vary),
         SCENE_TEST(a_wait_after_each_kernel),
         SCENE_TEST(maps_count_only_if_several_wait),
         SCENE_TEST(a_flush_per_kernel_needs_several_kernels),

@@ -87,16 +87,44 @@ static bool obtains_memory(const series *member)
     return member->kind.action == TRACE_ALLOCATE || member->kind.action == TRACE_IMPORT;
 }
 
-/* Most calls are made once a frame, so the commonest count is taken, and the least of equals. No
- * more frames ran than kernels or blocking calls. The members are in the order of their counts. */
+static bool only_waits(const series *member)
+{
+    return member->kind.action == TRACE_WAIT;
+}
+
+/* Whether the launches come out even over so many frames, give or take a warm-up. */
+static bool divides(uint64_t frames, uint64_t launches)
+{
+    uint64_t rest = launches % frames;
+    return rest <= greater(1, frames / 10) || rest == launches / frames;
+}
+
+/* Many programs wait only when they find the work unfinished, and such a count says nothing. */
+static bool is_steady(series *const *members, size_t count, size_t index, uint64_t launches)
+{
+    uint64_t own = members[index]->tally.count;
+    if (!only_waits(members[index]) || divides(own, launches))
+        return true;
+    for (size_t i = 0; i < count; i++) {
+        if (!only_waits(members[i]) && members[i]->tally.count == own)
+            return true;
+    }
+    return false;
+}
+
+/* Most calls are made once a frame, so the commonest count is taken, and the least of equals. The
+ * members are in the order of their counts. */
 static uint64_t count_frames(series *const *members, size_t count, uint64_t launches)
 {
-    uint64_t most = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (members[i]->blocks)
-            most = lesser(members[i]->tally.count, launches);
-    }
-    uint64_t frames = 0;
+    size_t busiest = count;
+    for (size_t i = 0; i < count; i++)
+        busiest = members[i]->blocks ? i : busiest;
+    if (busiest == count)
+        return 0;
+    bool steady = is_steady(members, count, busiest, launches);
+    uint64_t most = steady ? lesser(members[busiest]->tally.count, launches) : launches;
+
+    uint64_t frames = most;
     size_t most_votes = 0, votes = 0;
     for (size_t i = 0, end = 0; i < count && members[i]->tally.count <= most; i++) {
         uint64_t candidate = members[i]->tally.count;
@@ -104,7 +132,10 @@ static uint64_t count_frames(series *const *members, size_t count, uint64_t laun
             votes += !obtains_memory(members[end]);
         if (obtains_memory(members[i]))
             continue;
-        if (votes > most_votes) {
+        bool is_likely = only_waits(members[i])
+                             ? steady && i == busiest
+                             : members[i]->blocks || divides(candidate, launches);
+        if (is_likely && votes > most_votes) {
             most_votes = votes;
             frames = candidate;
         }

@@ -80,9 +80,10 @@ static inline bool is_inbound(const trace_kind *kind)
            kind->action == TRACE_MIGRATE_TO_HOST;
 }
 
+/* A wait that runs out of time is not. */
 static inline bool is_blocking(const trace_kind *kind)
 {
-    return kind->action == TRACE_WAIT || kind->flags & TRACE_BLOCKING;
+    return kind->flags & TRACE_BLOCKING;
 }
 
 /* Whether its bytes are among those copied between host and device. */
