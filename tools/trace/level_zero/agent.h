@@ -99,6 +99,6 @@ bool agent_finds_sycl_buffers(void);
 bool agent_is_imported(const void *address);
 
 /* images.c: of a region, or with NULL of all. 0, and a gap, if that is unknown. */
-uint64_t agent_image_bytes(ze_image_handle_t image, const ze_image_region_t *region);
+uint64_t agent_image_bytes(ze_image_handle_t handle, const ze_image_region_t *region);
 
 #endif

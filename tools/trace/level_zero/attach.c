@@ -34,7 +34,7 @@ static bool start_tracer(void *loader)
 {
     static const agent_hook *const tables[] = {
         agent_copy_hooks, agent_extension_hooks, agent_image_hooks, agent_kernel_hooks,
-        agent_list_hooks, agent_memory_hooks,    agent_queue_hooks};
+        agent_list_hooks, agent_memory_hooks,    agent_queue_hooks, NULL};
     __typeof__(zelTracerCreate) *create = LOOK_UP(loader, zelTracerCreate);
     __typeof__(zelTracerSetEnabled) *enable = LOOK_UP(loader, zelTracerSetEnabled);
     agent_queries.device_properties = LOOK_UP(loader, zeDeviceGetProperties);
@@ -48,7 +48,7 @@ static bool start_tracer(void *loader)
     zel_tracer_handle_t tracer;
     if (create(&desc, &tracer) != ZE_RESULT_SUCCESS)
         return false;
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+    for (size_t i = 0; tables[i]; i++)
         for (const agent_hook *hook = tables[i]; hook->function; hook++)
             add_hook(loader, tracer, hook);
     return enable(tracer, true) == ZE_RESULT_SUCCESS;

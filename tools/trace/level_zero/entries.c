@@ -5,8 +5,9 @@
 
 #define LOADER "libze_loader.so.1"
 
-/* Older headers lack the first. */
-ZE_DLLEXPORT ze_result_t zeInitDrivers(uint32_t *count, ze_driver_handle_t *drivers, void *desc);
+/* Under a name of our own, since only newer headers declare it, and its types. */
+ZE_DLLEXPORT ze_result_t init_drivers(uint32_t *count, ze_driver_handle_t *drivers,
+                                      void *desc) __asm__("zeInitDrivers");
 ZE_DLLEXPORT ze_result_t zelGetTracerApiProcAddrTable(ze_api_version_t version, void *table);
 
 static void *open_holder(const void *address)
@@ -54,13 +55,13 @@ static ze_result_t attach_after(const void *next, ze_result_t result)
     return result;
 }
 
-#define NEXT(function) ((__typeof__(function) *)find_next(#function, __builtin_return_address(0)))
+#define NEXT(name) find_next(name, __builtin_return_address(0))
 
 /* However the program reached it, the loader calls this export of its own as the last step of
  * setting up. So this catches dlopen with dlsym too, which is how SYCL's adapters do it. */
 ze_result_t zelGetTracerApiProcAddrTable(ze_api_version_t version, void *table)
 {
-    __typeof__(zelGetTracerApiProcAddrTable) *next = NEXT(zelGetTracerApiProcAddrTable);
+    __typeof__(zelGetTracerApiProcAddrTable) *next = NEXT("zelGetTracerApiProcAddrTable");
     return next ? attach_after(next, next(version, table)) : ZE_RESULT_ERROR_UNINITIALIZED;
 }
 
@@ -68,12 +69,12 @@ ze_result_t zelGetTracerApiProcAddrTable(ze_api_version_t version, void *table)
 
 ZE_DLLEXPORT ze_result_t zeInit(ze_init_flags_t flags)
 {
-    __typeof__(zeInit) *next = NEXT(zeInit);
+    __typeof__(zeInit) *next = NEXT("zeInit");
     return next ? attach_after(next, next(flags)) : ZE_RESULT_ERROR_UNINITIALIZED;
 }
 
-ze_result_t zeInitDrivers(uint32_t *count, ze_driver_handle_t *drivers, void *desc)
+ze_result_t init_drivers(uint32_t *count, ze_driver_handle_t *drivers, void *desc)
 {
-    __typeof__(zeInitDrivers) *next = NEXT(zeInitDrivers);
+    __typeof__(init_drivers) *next = NEXT("zeInitDrivers");
     return next ? attach_after(next, next(count, drivers, desc)) : ZE_RESULT_ERROR_UNINITIALIZED;
 }
