@@ -56,6 +56,21 @@ static void a_card_gains_more_from_pinning_than_from_sharing(void **state)
     assert_int_equal(us_at(finding_at(1), "saving_ms"), 10000);
 }
 
+static void advice_fits_the_framework(void **state)
+{
+    (void)state;
+    trace_site *upload = add_upload(TRACE_PINNED);
+    upload->place.through = "libzcbuf.so.0";
+    assert_holds(text_at(finding_at(0), "advice"), "zcb_buffer_get_info");
+    assert_lacks(text_at(finding_at(0), "advice"), "zcb_alloc");
+    upload->place.through = "libopencv_core.so.406";
+    assert_holds(text_at(finding_at(0), "advice"), "getUMat");
+    upload->place.through = "libsycl.so.8";
+    assert_lacks(text_at(finding_at(0), "advice"), "sycl::buffer");
+    upload->kind.api = TRACE_LEVEL_ZERO;
+    assert_holds(text_at(finding_at(0), "advice"), "sycl::buffer");
+}
+
 static void failed_and_inner_copies_are_no_findings(void **state)
 {
     (void)state;
@@ -239,6 +254,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_copy_in_shared_ram_is_all_waste),
         SCENE_TEST(a_card_gains_more_from_pinning_than_from_sharing),
+        SCENE_TEST(advice_fits_the_framework),
         SCENE_TEST(failed_and_inner_copies_are_no_findings),
         SCENE_TEST(an_untimed_copy_is_estimated_to_two_digits),
         SCENE_TEST(weights_on_a_card_are_left_alone),

@@ -1,5 +1,5 @@
 /* What to change: first in the program's own API, then with zcbuf. */
-#include <stdlib.h>
+#include <string.h>
 
 #include "tools/trace/report/rules.h"
 #include "tools/trace/report/words.h"
@@ -155,11 +155,22 @@ void advise_pageable(FILE *text, const trace_report *report, const finding *foun
               text);
 }
 
+static bool goes_through(const trace_site *site, const char *library)
+{
+    return site->place.through && strstr(site->place.through, library);
+}
+
 void advise_explicit(FILE *text, const trace_report *report, const finding *found)
 {
     if (explain_excuse(text, found))
         return;
     const trace_site *site = found->site;
+    if (goes_through(site, "libzcbuf.")) {
+        fputs("zcbuf chose to copy this buffer, and zcb_buffer_get_info gives its reason. "
+              "`zcbuf tune` lets it go by timings, and ZCB_MUST_SHARE rules copies out.",
+              text);
+        return;
+    }
     bool is_input = is_outbound(&site->kind);
     if (is_across_link(report, site))
         fprintf(text, "If kernels %s these bytes only once, they can do so in place: use %s",
@@ -169,7 +180,9 @@ void advise_explicit(FILE *text, const trace_report *report, const finding *foun
                 is_input ? "produce the data straight into" : "read the result in place from",
                 shared_memory_for(report, site));
     fprintf(text, ", or use zcb_alloc with %s.", flow_of(site));
-    if (site->place.through && site->kind.api == TRACE_LEVEL_ZERO)
+    if (goes_through(site, "libopencv"))
+        fputs(" Mat::getUMat and UMat::getMat can share, where copyTo never does.", text);
+    if (goes_through(site, "sycl") && site->kind.api == TRACE_LEVEL_ZERO)
         fputs(" A sycl::buffer is copied here even with use_host_ptr.", text);
 }
 
