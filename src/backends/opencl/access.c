@@ -71,8 +71,10 @@ static zcb_status queue_for(cl_command_queue native, const zcb_use *uses, size_t
 
 ZCB_HOT zcb_status zcb_opencl_begin(cl_command_queue queue, zcb_use *uses, size_t count)
 {
+    zcb_device *device;
     zcb_queue borrowed;
-    ZCB_TRY(queue_for(queue, uses, count, &borrowed));
+    ZCB_TRY(zcb_gpu_device(&zcb_opencl_backend, uses, count, &device));
+    ZCB_TRY(zcb_opencl_borrow_queue_quickly(device, queue, &borrowed));
     return zcb_gpu_prepare(&borrowed, uses, count);
 }
 

@@ -27,7 +27,8 @@ typedef struct zcb_opencl {
     zcb_create_buffer_nv *create_buffer_nv;
     zcb_opencl_arm arm;
     zcb_opencl_svm svm;
-    zcb_opencl_usm usm; /* its address is the state of each USM allocation */
+    zcb_opencl_usm usm;                      /* its address is the state of each USM allocation */
+    _Atomic(cl_command_queue) checked_queue; /* the last one found to be the device's */
     atomic_bool tried_rectangles;
     atomic_bool rectangles_work;
     zcb_opencl_prober probers[2]; /* for aligned memory, and for any */
@@ -67,6 +68,10 @@ zcb_status zcb_opencl_pass(const zcb_opencl *opencl, cl_kernel kernel, cl_uint i
 
 /* queue.c */
 zcb_status zcb_opencl_borrow_queue(zcb_device *device, cl_command_queue native, zcb_queue *queue);
+/* For a bracket's begin, where each call delays the launch. It trusts a handle that it has seen,
+ * and leaves one that was since reused on another device for the bracket's end to refuse. */
+zcb_status zcb_opencl_borrow_queue_quickly(zcb_device *device, cl_command_queue native,
+                                           zcb_queue *queue);
 /* Checks a call that queued a command, and keeps its event, if any, as the queue's last. */
 zcb_status zcb_opencl_queued(zcb_queue *queue, const char *call, cl_int code, cl_event event);
 zcb_status zcb_opencl_create_queue(zcb_device *device, zcb_queue *queue);

@@ -14,15 +14,22 @@ static zcb_queue describe_queue(zcb_device *device, cl_command_queue native, boo
                        .out_of_order = out_of_order};
 }
 
-ZCB_HOT zcb_status zcb_opencl_borrow_queue(zcb_device *device, cl_command_queue native,
-                                           zcb_queue *queue)
+ZCB_HOT static zcb_status ask_order(zcb_device *device, cl_command_queue native, zcb_queue *queue)
+{
+    cl_command_queue_properties properties;
+    ZCB_TRY(ZCB_CL(clGetCommandQueueInfo, native, CL_QUEUE_PROPERTIES, sizeof properties,
+                   &properties, NULL));
+    *queue = describe_queue(device, native, properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    return ZCB_OK;
+}
+
+zcb_status zcb_opencl_borrow_queue(zcb_device *device, cl_command_queue native, zcb_queue *queue)
 {
     if (!native)
         return ZCB_FAIL(ZCB_ERR_INVALID, "the command queue is NULL");
     const zcb_opencl *opencl = zcb_opencl_of(device);
     cl_context context;
     cl_device_id id;
-    cl_command_queue_properties properties;
     ZCB_TRY(ZCB_CL(clGetCommandQueueInfo, native, CL_QUEUE_CONTEXT, sizeof(cl_context), &context,
                    NULL));
     ZCB_TRY(
@@ -30,9 +37,17 @@ ZCB_HOT zcb_status zcb_opencl_borrow_queue(zcb_device *device, cl_command_queue 
     if (context != opencl->context || id != opencl->id)
         return ZCB_FAIL(ZCB_ERR_WRONG_DEVICE,
                         "the queue belongs to another context or device than %s", device->info.id);
-    ZCB_TRY(ZCB_CL(clGetCommandQueueInfo, native, CL_QUEUE_PROPERTIES, sizeof properties,
-                   &properties, NULL));
-    *queue = describe_queue(device, native, properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    return ask_order(device, native, queue);
+}
+
+ZCB_HOT zcb_status zcb_opencl_borrow_queue_quickly(zcb_device *device, cl_command_queue native,
+                                                   zcb_queue *queue)
+{
+    zcb_opencl *opencl = zcb_opencl_of(device);
+    if (native && native == atomic_load(&opencl->checked_queue))
+        return ask_order(device, native, queue);
+    ZCB_TRY(zcb_opencl_borrow_queue(device, native, queue));
+    atomic_store(&opencl->checked_queue, native);
     return ZCB_OK;
 }
 
