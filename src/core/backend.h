@@ -19,6 +19,7 @@ typedef struct zcb_queue {
     uint64_t id; /* work on one id runs in order; 0 if that cannot be relied on */
     uint64_t (*find_id)(void *native); /* if set, gives the id once it is needed */
     bool out_of_order;
+    bool awaited;       /* the CPU is expected to wait for the next fence */
     void *last_command; /* the back end's; `signal` and `finish` consume it */
 } zcb_queue;
 
@@ -115,7 +116,8 @@ typedef struct zcb_backend {
     zcb_status (*probe)(zcb_queue *queue, const zcb_memory *from, const zcb_memory *to,
                         size_t size);
 
-    /* Make the fence stand for the work now on the queue, or for a caller's event. */
+    /* Make the fence stand for the work now on the queue, or for a caller's event. On an awaited
+     * queue, `signal` may give it a beacon too. */
     zcb_status (*signal)(zcb_queue *queue, zcb_fence *fence);
     zcb_status (*follow)(zcb_fence *fence, void *event);
     /* Later work on the queue waits for the fence. */

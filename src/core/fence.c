@@ -12,10 +12,11 @@
 #include "os/clock.h"
 #include "util/hot.h"
 
-/* In the fast mode a wait polls for this long, which notices the end sooner than a driver's wait.
- */
 enum {
-    SPIN_NS = 1000000
+    /* In the fast mode a wait polls for this long, which sees the end sooner than a driver does. */
+    SPIN_NS = 1000000,
+    /* Between polls of the event, which alone tells of failed work. */
+    BEACON_WATCH_NS = 50000
 };
 
 static zcb_status new_fence(zcb_device *device, zcb_fence **made)
@@ -33,6 +34,7 @@ static zcb_status new_fence(zcb_device *device, zcb_fence **made)
     fence->device = device;
     fence->queue_id = 0;
     fence->fd = -1;
+    fence->beacon = NULL;
     atomic_init(&fence->references, 1);
     atomic_init(&fence->done, false);
     return ZCB_OK;
@@ -133,8 +135,22 @@ static zcb_status wait_for_fd(int fd, uint64_t deadline)
     return ZCB_OK;
 }
 
+static bool beacon_is_lit(const zcb_fence *fence)
+{
+    return fence->beacon &&
+           atomic_load_explicit(fence->beacon, memory_order_acquire) == fence->beacon_value;
+}
+
+static void watch_beacon(const zcb_fence *fence, uint64_t until)
+{
+    while (fence->beacon && !beacon_is_lit(fence) && zcb_now() < until)
+        continue;
+}
+
 static zcb_status poll_once(zcb_fence *fence)
 {
+    if (beacon_is_lit(fence))
+        return ZCB_OK;
     return fence->fd >= 0 ? wait_for_fd(fence->fd, 0) : fence->device->backend->wait(fence, false);
 }
 
@@ -154,6 +170,9 @@ static zcb_status wait_until(zcb_fence *fence, uint64_t start, uint64_t deadline
             if (driver_may_wait)
                 return device->backend->wait(fence, true);
             zcb_nap(start, deadline);
+        } else {
+            watch_beacon(fence,
+                         deadline - now > BEACON_WATCH_NS ? now + BEACON_WATCH_NS : deadline);
         }
         status = poll_once(fence);
     }

@@ -14,6 +14,10 @@ struct zcb_fence {
     int fd;       /* an outside party's fence, or -1 */
     void *event;  /* the back end's */
     void *helper; /* the back end's */
+    /* If set, the GPU stores beacon_value there when the work is done, which shows sooner than the
+     * event does. A later fence may overwrite it, so only the event says that work is not done. */
+    const _Atomic uint32_t *beacon;
+    uint32_t beacon_value;
     zcb_fence *next_spare;
 };
 

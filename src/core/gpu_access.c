@@ -147,6 +147,7 @@ static zcb_status end_locked(ending *end, zcb_use *use, zcb_bracket *bracket)
     bool moved = end->queue && zcb_transfer_ahead(buffer, end->queue, bracket);
     zcb_work work = wrote || moved ? ZCB_WORK_WRITE : ZCB_WORK_READ;
     if (end->queue && (moved || !end->fence)) {
+        end->queue->awaited = wrote && !buffer->place.twin && zcb_cpu_comes_next(buffer);
         zcb_status fenced = zcb_pending_add_queued(buffer, end->queue, work, &end->fence);
         status = status == ZCB_OK ? fenced : status;
     } else {

@@ -193,10 +193,15 @@ zcb_status zcb_transfer_note_gpu_access(zcb_buffer *buffer, const zcb_bracket *b
     return ZCB_OK;
 }
 
+bool zcb_cpu_comes_next(const zcb_buffer *buffer)
+{
+    return buffer->habit.gpu_brackets == buffer->habit.cpu_comes_after;
+}
+
 static bool may_go_ahead(const zcb_buffer *buffer, const zcb_queue *queue, bool wrote)
 {
     const zcb_block *host = buffer->place.host;
-    if (buffer->habit.gpu_brackets != buffer->habit.cpu_comes_after || buffer->open.count > 1 ||
+    if (!zcb_cpu_comes_next(buffer) || buffer->open.count > 1 ||
         buffer->need.flow == ZCB_GPU_ONLY || queue->out_of_order || !host || buffer->failed)
         return false;
     if (buffer->place.twin &&
@@ -221,8 +226,8 @@ bool zcb_transfer_ahead(zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket 
 zcb_status zcb_transfer_expected(zcb_buffer *buffer)
 {
     const zcb_habit *habit = &buffer->habit;
-    if (habit->cpu_was_last || habit->gpu_brackets != habit->cpu_comes_after ||
-        buffer->open.count || (buffer->place.twin && !habit->cpu_reads.rows))
+    if (habit->cpu_was_last || !zcb_cpu_comes_next(buffer) || buffer->open.count ||
+        (buffer->place.twin && !habit->cpu_reads.rows))
         return ZCB_OK;
     return fetch(buffer, habit->cpu_reads, ZCB_READ);
 }

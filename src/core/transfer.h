@@ -25,6 +25,9 @@ zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, zcb_bracket
 /* Notes what a GPU access that is about to end has written. */
 zcb_status zcb_transfer_note_gpu_access(zcb_buffer *buffer, const zcb_bracket *bracket);
 
+/* Whether, by the buffer's habit, the GPU bracket just noted is the last before a CPU access. */
+bool zcb_cpu_comes_next(const zcb_buffer *buffer);
+
 /* If the CPU is likely to come next, queues now what it would have to wait for then. True if
  * anything was queued. */
 bool zcb_transfer_ahead(zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket *ending);

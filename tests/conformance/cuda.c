@@ -101,6 +101,18 @@ TEST_EACH_ON("cuda", the_per_thread_streams_of_two_threads_are_two_queues)
     ON_GPU(buffer, ZCB_READ);
 }
 
+/* Enough frames for the words that streams set to be used again. */
+TEST_ONCE_ON("cuda", no_wait_ends_on_what_a_stream_stored_for_an_earlier_frame)
+{
+    zcb_buffer *buffer = FILLED(.size = SMALL, .flow = ZCB_TO_CPU, .gpu_use = ZCB_USE_ONCE);
+    for (int frame = 0; frame < 1200; frame++) {
+        if (frame % 100 == 50)
+            rig.native->fail_next("cuStreamWriteValue32", CUDA_ERROR_NOT_SUPPORTED);
+        ON_GPU(buffer, ZCB_WRITE);
+        ON_CPU(buffer, ZCB_READ);
+    }
+}
+
 TEST_EACH_ON("cuda", an_event_may_be_recorded_again_at_once)
 {
     zcb_use use = ZCB_USE(FILLED(.size = SMALL), ZCB_WRITE);

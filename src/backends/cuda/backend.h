@@ -12,6 +12,9 @@ typedef struct zcb_cuda {
     bool holds_primary_context;
     bool pins_read_only;
     _Atomic(CUstream) checked_stream; /* the last one found to be in the context */
+    _Atomic uint32_t *beacons;        /* NULL where waits go by events alone */
+    CUdeviceptr beacons_address;
+    _Atomic uint32_t last_beacon_value;
     /* Loaded on first use, under the proof's lock. */
     CUmodule module;
     CUfunction probe;
@@ -51,6 +54,11 @@ static inline zcb_cuda *zcb_cuda_of(const zcb_device *device)
 /* device.c. An attribute that the driver does not know is 0. */
 int zcb_cuda_attribute(CUdevice id, int attribute);
 
+/* beacons.c. Fences work without them, so nothing here fails. The context is current. */
+void zcb_cuda_create_beacons(zcb_device *device);
+void zcb_cuda_destroy_beacons(zcb_device *device);
+void zcb_cuda_queue_beacon(zcb_fence *fence, CUstream stream);
+
 /* methods.c */
 void zcb_cuda_offer_methods(zcb_device *device);
 
@@ -60,8 +68,8 @@ void zcb_cuda_unpin(zcb_device *device, zcb_memory *memory);
 
 /* stream.c */
 zcb_status zcb_cuda_borrow_stream(zcb_device *device, CUstream stream, zcb_queue *queue);
-/* For a bracket's begin, where each call delays the launch. It trusts a handle that it has seen,
- * and leaves one that was since reused in another context for the bracket's end to refuse. */
+/* For where each call delays the GPU's start. It trusts a handle that it has seen, and leaves one
+ * that was since reused in another context for a bracket's end, or the driver, to refuse. */
 zcb_status zcb_cuda_borrow_stream_quickly(zcb_device *device, CUstream stream, zcb_queue *queue);
 zcb_status zcb_cuda_create_queue(zcb_device *device, zcb_queue *queue);
 void zcb_cuda_destroy_queue(zcb_queue *queue);

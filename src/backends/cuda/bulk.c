@@ -78,7 +78,7 @@ static zcb_status transfer(zcb_bulk *bulk, CUstream stream, bool to_gpu, void *c
     if (size > UINT64_MAX - address)
         return ZCB_FAIL(ZCB_ERR_INVALID, "a size of %zu bytes overflows the GPU's addresses", size);
     zcb_queue queue;
-    ZCB_TRY(zcb_cuda_borrow_stream(device, stream, &queue));
+    ZCB_TRY(zcb_cuda_borrow_stream_quickly(device, stream, &queue));
     return zcb_bulk_copy(bulk, &api, &queue, &copy);
 }
 

@@ -68,6 +68,7 @@ static zcb_status set_up(zcb_device *device, CUcontext context, CUdevice id)
     device->gives_addresses = true;
     device->driver_sleeps = true;
     zcb_cuda_offer_methods(device);
+    ZCB_CUDA_DO_IN_CONTEXT(device, zcb_cuda_create_beacons(device));
     return ZCB_OK;
 }
 
@@ -105,6 +106,8 @@ zcb_status zcb_cuda_adopt(CUcontext context, const zcb_options *options, zcb_dev
 static void close_device(zcb_device *device)
 {
     const zcb_cuda *cuda = zcb_cuda_of(device);
+    if (cuda->beacons)
+        ZCB_CUDA_DO_IN_CONTEXT(device, zcb_cuda_destroy_beacons(device));
     if (cuda->module)
         ZCB_CUDA_DO_IN_CONTEXT(device, zcb_cu.cuModuleUnload(cuda->module));
     if (cuda->holds_primary_context)

@@ -17,6 +17,7 @@ static zcb_status bind(void *opened, const char *file)
     static const zcb_symbol symbols[] = {
         {"cuDevicePrimaryCtxRelease_v2", offsetof(zcb_cuda_calls, release_primary_context), true},
         {"cuStreamGetId", offsetof(zcb_cuda_calls, stream_id), true},
+        {"cuStreamWriteValue32_v2", offsetof(zcb_cuda_calls, write_value), true},
         ZCB_CUDA_CALLS(REQUIRED)};
     static const zcb_symbol before_11 = {"cuDevicePrimaryCtxRelease",
                                          offsetof(zcb_cuda_calls, release_primary_context), false};
@@ -30,8 +31,10 @@ static zcb_status bind(void *opened, const char *file)
     zcb_watch_forks();
     ZCB_TRY(ZCB_CU(cuInit, 0));
     ZCB_TRY(ZCB_CU(cuDriverGetVersion, &zcb_cu.version));
-    if (zcb_cu.version < 12000)
+    if (zcb_cu.version < 12000) {
         zcb_cu.stream_id = NULL;
+        zcb_cu.write_value = NULL;
+    }
     return ZCB_OK;
 }
 

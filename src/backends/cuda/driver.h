@@ -58,6 +58,8 @@ typedef struct zcb_cuda_calls {
 #undef MEMBER
     CUresult (*release_primary_context)(CUdevice device);
     CUresult (*stream_id)(CUstream stream, unsigned long long *id); /* NULL before 12.0 */
+    /* NULL before 12.0 too, when it took a setting of the kernel module. */
+    CUresult (*write_value)(CUstream stream, CUdeviceptr address, uint32_t value, unsigned flags);
     int version;
 } zcb_cuda_calls;
 

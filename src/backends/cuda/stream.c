@@ -167,9 +167,16 @@ static zcb_status record(zcb_fence *fence, CUstream stream)
     return ZCB_CU(cuEventRecord, fence->event, stream);
 }
 
+static zcb_status signal_in_context(const zcb_queue *queue, zcb_fence *fence)
+{
+    if (queue->awaited)
+        zcb_cuda_queue_beacon(fence, queue->native);
+    return record(fence, queue->native);
+}
+
 zcb_status zcb_cuda_signal(zcb_queue *queue, zcb_fence *fence)
 {
-    ZCB_CUDA_RETURN_IN_CONTEXT(queue->device, record(fence, queue->native));
+    ZCB_CUDA_RETURN_IN_CONTEXT(queue->device, signal_in_context(queue, fence));
 }
 
 /* The caller may record its event again, so a stream of the fence's own waits for it now. */

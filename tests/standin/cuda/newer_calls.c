@@ -32,6 +32,16 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *phGraphExec, CUgraph hGraph,
     return graph_instantiate(phGraphExec, hGraph);
 }
 
+CUresult cuStreamWriteValue32(CUstream hStream, CUdeviceptr addr, cuuint32_t value, unsigned flags)
+{
+    {
+        ENTER(NEEDS_CONTEXT);
+        TRY(require_version(11070, __func__));
+        REQUIRE(flags == 0, CUDA_ERROR_INVALID_VALUE);
+    }
+    return cuMemsetD32Async(addr, value, 1, hStream);
+}
+
 CUresult cuDevicePrimaryCtxRelease_v2(CUdevice dev)
 {
     return cuDevicePrimaryCtxRelease(dev);
