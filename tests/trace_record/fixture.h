@@ -13,7 +13,8 @@
 #include "subject.h"
 #include "tools/trace/run.h"
 
-#define SUBJECT BUILT "/record_subject"
+#define SUBJECT (BUILT "/record_subject")
+#define STRIPPED_SUBJECT (BUILT "/record_subject_stripped")
 
 /* Each test has an empty folder, and the run that was collected last. */
 extern char folder[];

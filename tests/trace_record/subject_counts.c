@@ -62,6 +62,7 @@ static void wait_for_success(pid_t child)
 static void forks_among_threads(char **arguments)
 {
     (void)arguments;
+    trace_here(); /* a fork in the middle of its dlopen would be as unsafe as in any other */
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         REQUIRE(pthread_create(&threads[i], NULL, copy_often, NULL) == 0);
@@ -176,7 +177,7 @@ static void many_notes(char **arguments)
 
 static void limited(char **arguments)
 {
-    int resource = (int)strtol(arguments[0], NULL, 10);
+    __rlimit_resource_t resource = strcmp(arguments[0], "size") == 0 ? RLIMIT_FSIZE : RLIMIT_NOFILE;
     struct rlimit before;
     REQUIRE(getrlimit(resource, &before) == 0);
     REQUIRE(setrlimit(resource, &(struct rlimit){3, before.rlim_max}) == 0);

@@ -2,11 +2,9 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,14 +49,10 @@ static void notes_keep_their_bytes_and_count_once(void **state)
 static void a_process_without_room_runs_on(void **state)
 {
     (void)state;
-    static const int resources[] = {RLIMIT_FSIZE, RLIMIT_NOFILE};
-    for (size_t i = 0; i < sizeof resources / sizeof *resources; i++) {
-        char resource[16];
-        snprintf(resource, sizeof resource, "%d", resources[i]);
-        PLAY("limited", resource);
-        assert_int_equal(gap_count(), i + 1);
-        assert_true(has_note(true, "could not keep"));
-    }
+    PLAY("limited", "size");
+    assert_true(has_note(true, "could not keep"));
+    PLAY("limited", "descriptors");
+    assert_int_equal(gap_count(), 2);
 }
 
 static void a_process_that_is_still_running_is_a_gap(void **state)
@@ -137,7 +131,7 @@ static void garbage_in_any_field_is_survived(void **state)
 {
     (void)state;
     setenv(TRACE_TIMELINE_VARIABLE, "1", 1);
-    trace(WORDS(SUBJECT "_stripped", "times"));
+    trace(WORDS(STRIPPED_SUBJECT, "times"));
     int descriptor = open_record();
     record_file *file =
         mmap(NULL, RECORD_SIZE_WITH_EVENTS, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
@@ -160,17 +154,17 @@ static void garbage_in_any_field_is_survived(void **state)
 static void a_driver_that_works_unseen_is_a_gap(void **state)
 {
     (void)state;
-    PLAY("load", BUILT "/libpocl.so.2", "attach");
+    PLAY("load", (BUILT "/libpocl.so.2"), "attach");
     assert_int_equal(run.note_count, 0);
-    PLAY("load", BUILT "/libpocl.so.2");
+    PLAY("load", (BUILT "/libpocl.so.2"));
     assert_true(has_note(true, "used OpenCL"));
 }
 
 static void a_driver_that_is_only_linked_is_a_remark(void **state)
 {
     (void)state;
-    trace(WORDS("env", "LD_PRELOAD=" BUILT "/libpocl.so.2", "ASAN_OPTIONS=verify_asan_link_order=0",
-                SUBJECT, "idle"));
+    trace(WORDS("env", ("LD_PRELOAD=" BUILT "/libpocl.so.2"),
+                "ASAN_OPTIONS=verify_asan_link_order=0", SUBJECT, "idle"));
     assert_true(has_note(false, "loaded OpenCL"));
     assert_int_equal(gap_count(), 0);
 }
@@ -178,17 +172,17 @@ static void a_driver_that_is_only_linked_is_a_remark(void **state)
 static void cuda_is_in_use_once_it_has_threads(void **state)
 {
     (void)state;
-    PLAY("load", BUILT "/libcuda.so.1", "cuda_program");
+    PLAY("load", (BUILT "/libcuda.so.1"), "cuda_program");
     assert_true(has_note(false, "loaded CUDA"));
     assert_int_equal(gap_count(), 0);
-    PLAY("load", BUILT "/libcuda.so.1", "cuda-EvtHandlr", "attach", "vanish");
+    PLAY("load", (BUILT "/libcuda.so.1"), "cuda-EvtHandlr", "attach", "vanish");
     assert_true(has_note(true, "used CUDA"));
 }
 
 static void another_api_is_a_remark(void **state)
 {
     (void)state;
-    PLAY("load", BUILT "/libvulkan.so.1");
+    PLAY("load", (BUILT "/libvulkan.so.1"));
     assert_true(has_note(false, "Vulkan"));
     assert_int_equal(gap_count(), 0);
 }

@@ -50,7 +50,7 @@ static void a_stripped_program_has_offsets(void **state)
 {
     (void)state;
     PLAY("framework", BUILT "/" FRAMEWORK);
-    trace(WORDS(SUBJECT "_stripped", "framework", BUILT "/" FRAMEWORK));
+    trace(WORDS(STRIPPED_SUBJECT, "framework", BUILT "/" FRAMEWORK));
     assert_int_equal(run.site_count, 4);
     for (size_t i = 2; i < run.site_count; i++) {
         const trace_place *place = &run.sites[i].place;
@@ -63,8 +63,8 @@ static void a_stripped_program_has_offsets(void **state)
 static void plug_ins_that_take_turns_at_one_address_stay_apart(void **state)
 {
     (void)state;
-    PLAY("plug_ins", BUILT "/first.so", "first_relay", BUILT "/second.so", "second_relay",
-         BUILT "/first.so", "first_relay");
+    PLAY("plug_ins", (BUILT "/first.so"), "first_relay", (BUILT "/second.so"), "second_relay",
+         (BUILT "/first.so"), "first_relay");
     assert_int_equal(run.site_count, 2);
     assert_place(&run.sites[0], "/relay.c", "first_relay");
     assert_int_equal(run.sites[0].tally.count, 2);

@@ -47,6 +47,7 @@ __attribute__((format(printf, 2, 0))) static void add_note(bool is_gap, const ch
 {
     record_note note = {.is_gap = is_gap};
     int error = errno;
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): both callers start it.
     vsnprintf(note.text, sizeof note.text, format, arguments);
     errno = error;
 
