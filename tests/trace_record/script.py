@@ -14,7 +14,7 @@ def line():
 
 def define(source, file):
     names = {"agent": agent}
-    exec(compile(source, file, "exec"), names)
+    exec(compile(source, file, "exec"), names)  # noqa: S102
     return names["call"]
 
 

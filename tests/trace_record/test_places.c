@@ -75,8 +75,8 @@ static void plug_ins_that_take_turns_at_one_address_stay_apart(void **state)
 static void a_plug_in_may_have_any_name_and_a_relative_path(void **state)
 {
     (void)state;
-    assert_int_equal(status_of(WORDS("cp", BUILT "/first.so", in_folder(HOSTILE_TEXT))), 0);
-    PLAY("relative_plug_in", folder, "./" HOSTILE_TEXT);
+    assert_int_equal(status_of(WORDS("cp", (BUILT "/first.so"), in_folder(HOSTILE_TEXT))), 0);
+    PLAY("relative_plug_in", folder, ("./" HOSTILE_TEXT));
     assert_place(&run.sites[0], "/relay.c", "first_relay");
     assert_true(ends_with(run.sites[0].place.module, "/" HOSTILE_TEXT));
 }
@@ -84,10 +84,10 @@ static void a_plug_in_may_have_any_name_and_a_relative_path(void **state)
 static void a_file_that_has_been_rebuilt_is_not_believed(void **state)
 {
     (void)state;
-    assert_int_equal(status_of(WORDS("cp", BUILT "/first.so", in_folder("plug-in"))), 0);
+    assert_int_equal(status_of(WORDS("cp", (BUILT "/first.so"), in_folder("plug-in"))), 0);
     PLAY("plug_ins", in_folder("plug-in"), "first_relay");
     assert_non_null(run.sites[0].place.function);
-    assert_int_equal(status_of(WORDS("cp", BUILT "/second.so", in_folder("plug-in"))), 0);
+    assert_int_equal(status_of(WORDS("cp", (BUILT "/second.so"), in_folder("plug-in"))), 0);
     collect();
     assert_null(run.sites[0].place.function);
     assert_true(ends_with(run.sites[0].place.module, "/plug-in"));
