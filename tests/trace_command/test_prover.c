@@ -54,7 +54,6 @@ static void a_prover_that_fails_leaves_unknown(void **state)
 {
     (void)state;
     bool hangs = runtime_is("standin-opencl-hang");
-    setenv("ZCBUF_STANDIN_OPENCL_TROUBLE_AT", "kernel", 1);
     const outcome *run = TRACE(1, "--fail-on-copy", "--time-limit", hangs ? "1" : "500",
                                built(SUBJECT), "map-host-ptr=0");
     assert_unmap_is(run, "unknown");
@@ -62,10 +61,25 @@ static void a_prover_that_fails_leaves_unknown(void **state)
         mentions(run->json, "remarks", hangs ? "no answer for 1 s" : "crashed with signal 11"));
 }
 
+static void an_interrupt_ends_only_the_prover(void **state)
+{
+    (void)state;
+    static const char *const script =
+        "\"$1\" trace --json report --time-limit 100 \"$2\" write=100 &\n"
+        "while [ ! -e report ] && kill -0 $!; do\n"
+        "    for child in $(grep -ls \"^PPid:.$!$\" /proc/[0-9]*/status); do\n"
+        "        grep -qs prove-in-child ${child%status}cmdline && kill $! && break 2\n"
+        "    done\n"
+        "done\n"
+        "wait $!";
+    assert_int_equal(SHELL(script, built("zcbuf"), built(SUBJECT)), 0);
+    assert_contains(text_of("report"), "was interrupted");
+    assert_contains(text_of("report"), "clEnqueueWriteBuffer");
+}
+
 static void nothing_is_tried_without_need(void **state)
 {
     (void)state;
-    setenv("ZCBUF_STANDIN_OPENCL_TROUBLE_AT", "kernel", 1);
     const outcome *run = TRACE(0, "--fail-on-copy", built("zcbuf"), "devices");
     assert_false(mentions(run->json, "remarks", "not found out"));
 }
@@ -79,7 +93,11 @@ int main(void)
         TEST(a_plain_buffer_on_an_integrated_gpu_is_unknown),
         TEST(the_programs_own_driver_is_tried_without_overrides),
     };
-    const struct CMUnitTest trouble[] = {
+    const struct CMUnitTest hang[] = {
+        TEST(a_prover_that_fails_leaves_unknown),
+        TEST(an_interrupt_ends_only_the_prover),
+    };
+    const struct CMUnitTest crash[] = {
         TEST(a_prover_that_fails_leaves_unknown),
         TEST(nothing_is_tried_without_need),
     };
@@ -89,5 +107,9 @@ int main(void)
         return cmocka_run_group_tests(card, NULL, NULL);
     if (runtime_is("standin-opencl-intel"))
         return cmocka_run_group_tests(intel, NULL, NULL);
-    return cmocka_run_group_tests(trouble, NULL, NULL);
+    setenv("ZCBUF_STANDIN_OPENCL_TROUBLE_AT", "kernel", 1);
+    setenv("ASAN_OPTIONS", "handle_segv=0", 1);
+    if (runtime_is("standin-opencl-hang"))
+        return cmocka_run_group_tests(hang, NULL, NULL);
+    return cmocka_run_group_tests(crash, NULL, NULL);
 }

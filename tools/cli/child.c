@@ -31,6 +31,21 @@ typedef struct watch {
     child_result result;
 } watch;
 
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int number)
+{
+    interrupted = number;
+}
+
+void child_take_interrupts(bool on)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        if (signal(numbers[i], on ? note_interrupt : SIG_DFL) == SIG_IGN)
+            (void)signal(numbers[i], SIG_IGN);
+}
+
 static double seconds_now(void)
 {
     struct timespec now;
@@ -114,10 +129,12 @@ static bool has_ended(const watch *child)
     return waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
 }
 
-static bool ends_within(watch *child, double limit_seconds)
+static bool ends_within(watch *child, double limit_seconds, bool heeds_interrupts)
 {
     child->step_began = seconds_now();
     while (!has_ended(child)) {
+        if (heeds_interrupts && interrupted)
+            return false;
         if (!receive(child, POLL_MS) && seconds_now() - child->step_began > limit_seconds)
             return false;
     }
@@ -126,9 +143,9 @@ static bool ends_within(watch *child, double limit_seconds)
 
 static void supervise(watch *child, double limit_seconds)
 {
-    bool in_time = ends_within(child, limit_seconds);
+    bool in_time = ends_within(child, limit_seconds, true);
     kill(-child->pid, SIGKILL);
-    if (!ends_within(child, SECONDS_TO_DIE)) {
+    if (!ends_within(child, SECONDS_TO_DIE, false)) {
         child->result.end = CHILD_STUCK;
         return;
     }
@@ -141,7 +158,7 @@ static void supervise(watch *child, double limit_seconds)
         return;
     child->result.detail = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
     if (!in_time)
-        child->result.end = CHILD_TIMED_OUT;
+        child->result.end = interrupted ? CHILD_INTERRUPTED : CHILD_TIMED_OUT;
     else if (WIFSIGNALED(status))
         child->result.end = CHILD_SIGNALLED;
     else if (child->result.detail || !child->said_done)
@@ -190,6 +207,8 @@ void child_describe_fate(const child_result *child, double limit_seconds, char *
     else if (child->end == CHILD_SIGNALLED)
         snprintf(text, size, "the examination crashed with signal %d (%s) while %s", child->detail,
                  strsignal(child->detail), child->step);
+    else if (child->end == CHILD_INTERRUPTED)
+        snprintf(text, size, "the examination was interrupted while %s", child->step);
     else if (child->end == CHILD_EXITED)
         snprintf(text, size, "the examination was ended with status %d while %s", child->detail,
                  child->step);

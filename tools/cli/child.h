@@ -12,6 +12,7 @@ typedef enum child_end {
     CHILD_TIMED_OUT,   /* and was killed */
     CHILD_STUCK,       /* timed out in the kernel, where even SIGKILL does not reach */
     CHILD_NOT_STARTED, /* `detail` is errno */
+    CHILD_INTERRUPTED, /* see child_take_interrupts */
 } child_end;
 
 typedef struct child_result {
@@ -27,6 +28,9 @@ child_result child_run(char *const *arguments, double limit_seconds);
 /* The same with another environment, and in another folder if that can be entered. */
 child_result child_run_in(char *const *environment, const char *folder, char *const *arguments,
                           double limit_seconds);
+
+/* While this is on, SIGINT, SIGTERM or SIGHUP ends the child and all later ones instead of us. */
+void child_take_interrupts(bool on);
 
 /* Why a child did not finish, as "the examination crashed with signal 11 (...) while STEP". */
 void child_describe_fate(const child_result *child, double limit_seconds, char *text, size_t size);

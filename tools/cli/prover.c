@@ -180,9 +180,12 @@ bool prove_run(trace_run *run, double limit_seconds)
         else if (needs_experiment(&site->kind))
             conclude(&site->proof, ZCB_UNKNOWN, "the tracer could not tell which device it was on");
     }
-    /* The library cannot open a Level Zero device. */
-    for (size_t i = 0; i < run->device_count; i++)
-        if (run->devices[i].facts.api != TRACE_LEVEL_ZERO && !examine(run, i, limit_seconds))
-            return false;
-    return true;
+    /* Somebody who will not wait for the proofs still wants the counts. */
+    child_take_interrupts(true);
+    bool has_memory = true;
+    for (size_t i = 0; has_memory && i < run->device_count; i++)
+        if (run->devices[i].facts.api != TRACE_LEVEL_ZERO) /* the library has no such back end */
+            has_memory = examine(run, i, limit_seconds);
+    child_take_interrupts(false);
+    return has_memory;
 }
