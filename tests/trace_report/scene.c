@@ -73,7 +73,8 @@ trace_site *add_spread(trace_action action, uint64_t count, uint64_t first_ns, u
     trace_site *site = &sites[scene.site_count++];
     *site = (trace_site){
         .function = functions[action],
-        .place = {"process", "/src/main.c", (int)scene.site_count, "/bin/video", scene.site_count},
+        .place = {"process", "/src/main.c", (int)scene.site_count, "/bin/video", scene.site_count,
+                  NULL},
         .kind = {.api = TRACE_OPENCL, .action = (uint8_t)action},
         .tally = {count, .call_ns = count * 100 * US, .first_ns = first_ns, .last_ns = last_ns},
     };

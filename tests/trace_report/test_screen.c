@@ -4,9 +4,9 @@
 
 #include "tests/trace_report/scene.h"
 
-#define HOSTILE "\x1b[2J\"},\\\n%n%s\xff\xe2\x80\xae<b>"
-#define HOSTILE_SHOWN "\\x1b[2J\"},\\\\x0a%n%s\\xff\\xe2\\x80\\xae<b>"
-#define HOSTILE_REPAIRED "\x1b[2J\"},\\\n%n%s\xef\xbf\xbd\xe2\x80\xae<b>"
+#define HOSTILE "\x1b[2J\"},\\\n%n%s\xff\xe2\x80\xa8<b>"
+#define HOSTILE_SHOWN "\\x1b[2J\"},\\\\x0a%n%s\\xff\\xe2\\x80\\xa8<b>"
+#define HOSTILE_REPAIRED "\x1b[2J\"},\\\n%n%s\xef\xbf\xbd\xe2\x80\xa8<b>"
 
 /* The only characters beyond ASCII in these tests take three bytes and two columns. */
 static void assert_fits(const char *screen)
@@ -123,7 +123,7 @@ static void hostile_text_stays_text(void **state)
     const char *screen = read_screen();
     assert_fits(screen);
     assert_holds(screen, HOSTILE_SHOWN);
-    assert_lacks(screen, "\xe2\x80\xae");
+    assert_lacks(screen, "\xe2\x80\xa8");
 
     const json_t *found = finding_at(0);
     assert_string_equal(text_at(found, "function"), HOSTILE_REPAIRED);
