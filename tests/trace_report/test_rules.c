@@ -1,5 +1,16 @@
 /* The rules that judge one site: when each fires, what it would save, and the ranking. */
+#include <string.h>
+#include <zcbuf/diagnose.h>
+
 #include "tests/trace_report/scene.h"
+
+static bool zcbuf_has_opencl(void)
+{
+    size_t i = 0;
+    while (zcb_api_name(i) && strcmp(zcb_api_name(i), "opencl") != 0)
+        i++;
+    return zcb_api_name(i) != NULL;
+}
 
 static void use_card(void)
 {
@@ -40,7 +51,7 @@ static void a_copy_in_shared_ram_is_all_waste(void **state)
     assert_int_equal(us_at(found, "saving_ms"), 60000);
     assert_true(json_is_true(json_object_get(found, "worth_changing")));
     assert_holds(text_at(found, "advice"), "CL_MEM_ALLOC_HOST_PTR");
-    assert_holds(text_at(found, "advice"), "ZCB_TO_GPU");
+    assert_int_equal(strstr(text_at(found, "advice"), "ZCB_TO_GPU") != NULL, zcbuf_has_opencl());
 }
 
 static void a_card_gains_more_from_pinning_than_from_sharing(void **state)
@@ -69,6 +80,8 @@ static void advice_fits_the_framework(void **state)
     assert_lacks(text_at(finding_at(0), "advice"), "sycl::buffer");
     upload->kind.api = TRACE_LEVEL_ZERO;
     assert_holds(text_at(finding_at(0), "advice"), "sycl::buffer");
+    upload->kind.api = TRACE_APIS;
+    assert_lacks(text_at(finding_at(0), "advice"), "zcb_");
 }
 
 static void failed_and_inner_copies_are_no_findings(void **state)

@@ -45,7 +45,7 @@ static void a_finding_says_where_how_much_and_what_to_do(void **state)
     assert_holds(screen, "saves about 61 ms");
     assert_holds(screen, "main.c:3 in process, through libopencv_core.so.406");
     assert_holds(screen, "30 times in 30 frames: 249 MB to the device, taking 61.2 ms");
-    assert_holds(screen, "zcb_alloc");
+    assert_holds(screen, "CL_MEM_ALLOC_HOST_PTR");
 }
 
 static void a_bad_end_is_told_and_not_called_clean(void **state)

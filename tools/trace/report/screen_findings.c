@@ -10,6 +10,7 @@
 enum {
     FINDING_INDENT = 5,
     SAVING_COLUMN = 28,
+    LEAST_SHOWN_NS = 10000,
 };
 
 static void put_heading(page *out, const finding *found, size_t number)
@@ -19,6 +20,8 @@ static void put_heading(page *out, const finding *found, size_t number)
     page_tab(out, SAVING_COLUMN);
     if (found->rule->wrong_results)
         page_put(out, STYLE_RED, "results may be wrong");
+    else if (found->saving.ns && found->saving.ns < LEAST_SHOWN_NS)
+        page_put(out, STYLE_PLAIN, "saves under %s", time_amount(LEAST_SHOWN_NS).text);
     else if (found->saving.ns)
         page_put(out, found->saving.excuse ? STYLE_PLAIN : STYLE_GREEN, "saves about %s",
                  time_amount(rounded_estimate(found->saving.ns)).text);
