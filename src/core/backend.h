@@ -36,6 +36,7 @@ typedef struct zcb_memory {
     size_t size;
     bool read_only; /* the pages cannot be written */
     bool own_pages; /* the core mapped them, and they hold nothing else */
+    int fd; /* for ZCB_TRAIT_DMA_BUF; the core's, so duplicate it for an API that takes it */
     uint64_t address;
     void *handle;
     void *state; /* the back end's */
@@ -58,6 +59,9 @@ enum {
     ZCB_TRAIT_MIRROR = 1 << 12,
     ZCB_TRAIT_POINTER_ONLY = 1 << 13,    /* kernels get an address, in an API that has handles */
     ZCB_TRAIT_UPKEEP_AT_FLUSH = 1 << 14, /* the driver cleans caches round each flushed batch */
+    /* It imports dma-bufs and nothing else: all of memory->fd, which the core has mapped at
+     * memory->cpu. The core does the CPU's cache upkeep, and waits for implicit fences. */
+    ZCB_TRAIT_DMA_BUF = 1 << 15,
 };
 
 /* One way to get memory. A device has its own copy of each row, adjusted to the hardware. */
