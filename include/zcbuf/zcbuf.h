@@ -179,6 +179,8 @@ typedef struct zcb_method_info {
     char reason[256];
     bool pointer_only; /* kernels get no handle, so it takes ZCB_ACCEPT_POINTER */
     bool stored;       /* the verdict is the profile's, not that of an experiment in this process */
+    bool
+        dma_buf_only; /* it serves the dma-bufs of zcbuf/fd.h, and neither zcb_alloc nor zcb_wrap */
 } zcb_method_info;
 
 /* A method's verdict on memory that zcbuf allocates. The first call runs the experiment, and waits

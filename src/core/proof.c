@@ -168,12 +168,14 @@ zcb_status zcb_prove(zcb_device *device, const char *method, zcb_method_info *in
     ZCB_TRY(zcb_proof_for(device, found, (zcb_memory_class){0}, &proof));
     zcb_method_info ours = {
         .verdict = proof->verdict,
-        .can_wrap = found->import || found->traits & ZCB_TRAIT_MIRROR,
+        .can_wrap = (found->import && !(found->traits & ZCB_TRAIT_DMA_BUF)) ||
+                    found->traits & ZCB_TRAIT_MIRROR,
         .fixed_address = !(found->traits & ZCB_TRAIT_MOVES),
         .reads_at_once = !(found->traits & (ZCB_TRAIT_MOVES | ZCB_TRAIT_ONE_SIDE)),
         .needs_upkeep = proof->needs_upkeep,
         .pointer_only = found->traits & ZCB_TRAIT_POINTER_ONLY,
         .stored = proof->stored,
+        .dma_buf_only = found->traits & ZCB_TRAIT_DMA_BUF,
     };
     snprintf(ours.reason, sizeof ours.reason, "%s", proof->reason);
     return zcb_write_struct(info, &ours, sizeof ours, "zcb_method_info");
