@@ -24,6 +24,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prot
 find_package(Threads REQUIRED)
 find_path(ZCBUF_OPENCL_INCLUDE CL/cl.h)
 find_path(ZCBUF_CUDA_INCLUDE cuda.h PATHS /usr/local/cuda/include)
+find_path(ZCBUF_VULKAN_INCLUDE vulkan/vulkan_core.h)
 
 enable_testing()
 add_subdirectory(src)

@@ -63,6 +63,7 @@ needs() {
         build_needs
         opencl_loader
         printf '%s\n' libcmocka-dev pocl-opencl-icd mesa-opencl-icd
+        printf '%s\n' mesa-vulkan-drivers vulkan-validationlayers
         tool oclgrind oclgrind
         tool clinfo clinfo
         tool ss iproute2

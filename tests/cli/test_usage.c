@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tests/cli/invoke.h"
+#include "tests/common/driver_variables.h"
 
 #define NO_SUCH_DRIVER "/nonexistent/driver.so"
 
@@ -70,8 +71,7 @@ static void a_missing_driver_is_explained(void **state)
 
 int main(void)
 {
-    setenv("ZCBUF_CUDA_LIBRARY", NO_SUCH_DRIVER, 1);
-    setenv("ZCBUF_OPENCL_LIBRARY", NO_SUCH_DRIVER, 1);
+    replace_every_driver_with(NO_SUCH_DRIVER);
     unsetenv("ZCBUF_DEVICE");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(help_and_version_need_no_driver),

@@ -90,6 +90,8 @@ TEST_NO_DRIVER(without_a_driver_the_error_names_the_missing_file)
 {
     set_variable("ZCBUF_OPENCL_LIBRARY", "/nonexistent/libOpenCL.so.1");
     set_variable("ZCBUF_CUDA_LIBRARY", "/nonexistent/libcuda.so.1");
+    set_variable("ZCBUF_VULKAN_LIBRARY", "/nonexistent/libvulkan.so.1");
+    set_variable("ZCBUF_LEVEL_ZERO_LIBRARY", "/nonexistent/libze_loader.so.1");
     set_variable("ZCBUF_DEVICE", "auto");
     EXPECT(ZCB_END, zcb_list(0, &(zcb_device_info)ZCB_INIT(zcb_device_info)));
     REFUSED(ZCB_ERR_NO_DEVICE, "driver|/nonexistent", try_open(NULL, NULL));
@@ -105,6 +107,8 @@ TEST_NO_DRIVER(a_library_that_is_no_driver_is_refused)
 {
     set_variable("ZCBUF_OPENCL_LIBRARY", "libc.so.6");
     set_variable("ZCBUF_CUDA_LIBRARY", "libc.so.6");
+    set_variable("ZCBUF_VULKAN_LIBRARY", "libc.so.6");
+    set_variable("ZCBUF_LEVEL_ZERO_LIBRARY", "libc.so.6");
     set_variable("ZCBUF_DEVICE", "auto");
     REFUSED(ZCB_ERR_NO_DEVICE, "libc.so.6", try_open(NULL, NULL));
 }

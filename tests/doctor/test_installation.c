@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <zcbuf/diagnose.h>
 
+#include "tests/common/driver_variables.h"
 #include "tests/doctor/report.h"
 
 #define LIBRARIES "/usr/lib/aarch64-linux-gnu/"
@@ -186,8 +187,7 @@ static void with_no_driver_the_command_says_why(void **state)
 
 int main(void)
 {
-    setenv("ZCBUF_CUDA_LIBRARY", "/nonexistent/driver.so", 1);
-    setenv("ZCBUF_OPENCL_LIBRARY", "/nonexistent/driver.so", 1);
+    replace_every_driver_with("/nonexistent/driver.so");
     const struct CMUnitTest tests[] = {
         IN_A_ROOT(a_library_that_no_entry_names_is_found), IN_A_ROOT(broken_entries_are_found),
         IN_A_ROOT(closed_device_nodes_are_found),          IN_A_ROOT(the_group_to_join_is_named),

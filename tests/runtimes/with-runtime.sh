@@ -15,7 +15,8 @@ usage() {
 $1
 usage: with-runtime.sh [--build FOLDER] RUNTIME COMMAND...
 runtimes: pocl pocl-basic pocl-remote pocl-usm rusticl clover oclgrind nvidia-opencl
-          nvidia-cuda standin-cuda-MODEL standin-opencl-MODEL standin-level-zero-MODEL
+          nvidia-cuda lavapipe nvidia-vulkan standin-cuda-MODEL standin-opencl-MODEL
+          standin-vulkan-MODEL standin-level-zero-MODEL
 END
     exit 2
 }
@@ -48,7 +49,8 @@ forget_user_settings() {
         esac
     done
     unset "${!OCL_ICD_@}" "${!OCLGRIND_@}" OPENCL_LAYERS POCL_DEVICES RUSTICL_ENABLE LP_CL
-    unset "${!ZE_ENABLE_@}"
+    unset "${!ZE_ENABLE_@}" "${!VK_LAYER_@}" "${!VK_LOADER_@}" "${!VK_KHRONOS_@}"
+    unset VK_INSTANCE_LAYERS VK_ADD_LAYER_PATH VK_ADD_DRIVER_FILES
 }
 
 # Nothing that zcbuf stores outlives a test, but compiled kernels do: each takes seconds to build.
@@ -66,6 +68,9 @@ hide_all_drivers_but() {
     export OCL_ICD_VENDORS=$scratch/vendors/ ZCBUF_DEVICE=$1
     [[ $1 == opencl ]] || export ZCBUF_OPENCL_LIBRARY=$scratch/hidden/libOpenCL.so.1
     [[ $1 == cuda ]] || export ZCBUF_CUDA_LIBRARY=$scratch/hidden/libcuda.so.1
+    [[ $1 == vulkan ]] || export ZCBUF_VULKAN_LIBRARY=$scratch/hidden/libvulkan.so.1
+    [[ $1 == level_zero ]] || export ZCBUF_LEVEL_ZERO_LIBRARY=$scratch/hidden/libze_loader.so.1
+    export VK_DRIVER_FILES=$scratch/hidden/icd.json VK_ICD_FILENAMES=$scratch/hidden/icd.json
 }
 
 use_opencl_driver() {
@@ -141,6 +146,49 @@ use_pocl_usm() {
     excuse_leaks_of pocl
 }
 
+# Prints the first manifest that matches, from the folders that the Vulkan loader reads and the one
+# in which containers are given NVIDIA's driver.
+find_vulkan_manifest() {
+    local folder file
+    for folder in /etc /usr/local/share /usr/share /usr/local/nvidia/share; do
+        for file in "$folder"/vulkan/$1; do
+            [[ -r $file ]] && echo "$file" && return
+        done
+    done
+    return 1
+}
+
+has_validation_layer() {
+    find_vulkan_manifest explicit_layer.d/VkLayer_khronos_validation.json >/dev/null
+}
+
+# Loaders before 1.3.234 know only VK_ICD_FILENAMES and each implicit layer's own switch.
+use_vulkan_driver() {
+    library_loads libvulkan.so.1 || missing "there is no Vulkan loader (package libvulkan1)"
+    export VK_DRIVER_FILES=$1 VK_ICD_FILENAMES=$1
+    export VK_LOADER_LAYERS_DISABLE='~implicit~' NODEVICE_SELECT=1 DISABLE_LAYER_NV_OPTIMUS_1=1
+    ! has_validation_layer || wrapper=("$BASH" "$runtimes_dir/watch-vulkan.sh" "$scratch")
+}
+
+use_lavapipe() {
+    local driver
+    driver=$(find_vulkan_manifest "icd.d/lvp_icd.$HOSTTYPE.json" ||
+        find_vulkan_manifest icd.d/lvp_icd.json) ||
+        missing "there is no lavapipe (package mesa-vulkan-drivers)"
+    has_validation_layer || missing "there is no validation layer (package vulkan-validationlayers)"
+    use_vulkan_driver "$driver"
+    excuse_leaks_of lavapipe
+}
+
+use_nvidia_vulkan() {
+    local driver
+    driver=$(find_vulkan_manifest 'icd.d/nvidia_icd*.json') ||
+        missing "there is no NVIDIA driver (nvidia_icd.json)"
+    nvidia_gpu_answers || missing "nvidia-smi finds no GPU"
+    has_validation_layer || echo "$runtime: there is no validation layer; going on without it" >&2
+    use_vulkan_driver "$driver"
+}
+
 use_standin() {
     local script=$source_dir/tests/standin/$ZCBUF_DEVICE/select.sh
     [[ -r $script ]] || missing "there is no $script"
@@ -164,6 +212,7 @@ forget_user_settings
 separate_caches
 case $runtime in
 nvidia-cuda | standin-cuda-*) hide_all_drivers_but cuda ;;
+lavapipe | nvidia-vulkan | standin-vulkan-*) hide_all_drivers_but vulkan ;;
 standin-level-zero-*) hide_all_drivers_but level_zero ;;
 *) hide_all_drivers_but opencl ;;
 esac
@@ -191,7 +240,9 @@ nvidia-opencl)
     use_opencl_driver libnvidia-opencl.so.1
     ;;
 nvidia-cuda) require_nvidia libcuda.so.1 ;;
-standin-cuda-?* | standin-opencl-?* | standin-level-zero-?*) use_standin ;;
+lavapipe) use_lavapipe ;;
+nvidia-vulkan) use_nvidia_vulkan ;;
+standin-cuda-?* | standin-opencl-?* | standin-vulkan-?* | standin-level-zero-?*) use_standin ;;
 *) usage "unknown runtime: $runtime" ;;
 esac
 
