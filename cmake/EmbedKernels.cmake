@@ -1,4 +1,5 @@
-# Run by zcbuf_add_kernels: writes OUTPUT, a C file that holds DIALECT + SOURCE, and PTX if given.
+# Run by zcbuf_add_kernels: writes OUTPUT, a C file that holds DIALECT + SOURCE, and PTX and
+# SPIRV if given.
 
 # Arrays rather than strings, which would need escaping and have a length limit in C11.
 function(append_array name)
@@ -25,5 +26,12 @@ if(PTX)
   append_array(ptx ${PTX})
   set(ptx_value "(const char *)ptx")
 endif()
-file(WRITE ${OUTPUT}
-     "${text}const kernel_source ${SYMBOL} = {(const char *)opencl, ${ptx_value}};\n")
+
+set(spirv_value NULL)
+if(SPIRV)
+  file(READ ${SPIRV} modules)
+  string(APPEND text "${modules}")
+  set(spirv_value spirv)
+endif()
+file(WRITE ${OUTPUT} "${text}const kernel_source ${SYMBOL} = "
+                     "{(const char *)opencl, ${ptx_value}, ${spirv_value}};\n")

@@ -1,6 +1,8 @@
-# Embeds kernel files, written in the dialect of support/kernel_dialect.h, in programs.
+# Embeds kernel files, written in the dialect of support/kernel_dialect.h, in programs. Each
+# has a twin for Vulkan beside it, whose name ends in .glsl.
 
 find_program(ZCBUF_NVCC nvcc PATHS /usr/local/cuda/bin)
+find_program(ZCBUF_GLSLANG glslangValidator)
 
 # Drivers compile PTX for any later GPU, so the lowest architecture serves the most machines.
 # An nvcc too old to list its architectures uses its default.
@@ -37,11 +39,25 @@ function(zcbuf_add_kernels target symbol file)
       VERBATIM)
   endif()
 
+  set(spirv "")
+  if(ZCBUF_GLSLANG AND ZCBUF_VULKAN_INCLUDE)
+    set(spirv ${stem}.spirv.h)
+    string(REGEX REPLACE "\\.cl$" ".glsl" twin ${source})
+    set(twin_dialect ${zcbuf_SOURCE_DIR}/support/kernel_dialect.glsl)
+    set(compile ${zcbuf_SOURCE_DIR}/cmake/CompileGlsl.cmake)
+    add_custom_command(
+      OUTPUT ${spirv}
+      COMMAND ${CMAKE_COMMAND} -DGLSLANG=${ZCBUF_GLSLANG} -DDIALECT=${twin_dialect}
+              -DSOURCE=${twin} -DOUTPUT=${spirv} -P ${compile}
+      DEPENDS ${twin} ${twin_dialect} ${compile}
+      VERBATIM)
+  endif()
+
   add_custom_command(
     OUTPUT ${stem}.c
     COMMAND ${CMAKE_COMMAND} -DSYMBOL=${symbol} -DDIALECT=${dialect} -DSOURCE=${source}
-            -DPTX=${ptx} -DOUTPUT=${stem}.c -P ${embed}
-    DEPENDS ${source} ${dialect} ${embed} ${ptx}
+            -DPTX=${ptx} -DSPIRV=${spirv} -DOUTPUT=${stem}.c -P ${embed}
+    DEPENDS ${source} ${dialect} ${embed} ${ptx} ${spirv}
     VERBATIM)
   target_sources(${target} PRIVATE ${stem}.c)
   target_link_libraries(${target} PRIVATE zcbuf_support)

@@ -5,10 +5,17 @@
 
 #include <zcbuf/zcbuf.h>
 
-/* One kernel file, embedded by zcbuf_add_kernels in CMake. ptx is NULL without nvcc. */
+typedef struct spirv_kernel {
+    const char *name;
+    const uint32_t *code;
+    size_t size;
+} spirv_kernel;
+
+/* One kernel file, embedded by zcbuf_add_kernels in CMake. */
 typedef struct kernel_source {
     const char *opencl;
-    const char *ptx;
+    const char *ptx;           /* NULL without nvcc */
+    const spirv_kernel *spirv; /* ended by one with no name; NULL without glslangValidator */
 } kernel_source;
 
 typedef struct runner runner;
