@@ -41,19 +41,20 @@ foreach(name arguments launch)
 endforeach()
 
 add_topic(library)
-set(cuda_runtimes "")
 if(TARGET standin_cupti)
   add_dependencies(test_trace_command_library standin_cupti)
-  set(cuda_runtimes nvidia-cuda standin-cuda-orin standin-cuda-discrete)
+  zcbuf_add_runtime_test(NAME trace-command-library COMMAND test_trace_command_library
+    RUNTIMES nvidia-cuda standin-cuda-orin standin-cuda-discrete)
 endif()
-zcbuf_add_runtime_test(NAME trace-command-library COMMAND test_trace_command_library
-  RUNTIMES pocl nvidia-opencl standin-opencl-discrete standin-opencl-mali-r14 ${cuda_runtimes})
-zcbuf_add_runtime_test(NAME trace-command-overhead COMMAND zcbuf_trace_overhead --quick
-  RUNTIMES pocl)
 
-if(NOT ZCBUF_OPENCL_INCLUDE)
+if(NOT TARGET zcbuf_intercept)
   return()
 endif()
+
+zcbuf_add_runtime_test(NAME trace-command-library COMMAND test_trace_command_library
+  RUNTIMES pocl nvidia-opencl standin-opencl-discrete standin-opencl-mali-r14)
+zcbuf_add_runtime_test(NAME trace-command-overhead COMMAND zcbuf_trace_overhead --quick
+  RUNTIMES pocl)
 
 add_library(trace_command_layer MODULE layer.c)
 target_include_directories(trace_command_layer SYSTEM PRIVATE ${ZCBUF_OPENCL_INCLUDE})
