@@ -103,6 +103,7 @@ static const struct step {
 #ifdef ZCB_HAVE_OPENCL
     {"write", write_buffer},
     {"map-host-ptr", map_host_pointer},
+    {"import", import_pages},
     {"map-plain", map_plain_buffer},
 #endif
     {0},

@@ -17,6 +17,9 @@ void run_frames(size_t count);
 
 void write_buffer(size_t bytes);
 
+/* Through Arm's extension, and does nothing with them. */
+void import_pages(size_t unused);
+
 /* Each maps SUBJECT_BYTES for writing and unmaps them, and runs no kernel. */
 void map_host_pointer(size_t offset_in_page);
 void map_plain_buffer(size_t unused);

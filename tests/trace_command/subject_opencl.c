@@ -6,6 +6,8 @@
 
 #define PAGE 4096
 
+static _Alignas(PAGE) char pages[SUBJECT_BYTES + PAGE];
+
 typedef struct session {
     zcb_device *device;
     opencl_calls cl;
@@ -57,9 +59,25 @@ static void map_and_unmap(cl_mem_flags flags, void *host)
 
 void map_host_pointer(size_t offset_in_page)
 {
-    static _Alignas(PAGE) char pages[SUBJECT_BYTES + PAGE];
     memset(pages, 1, sizeof pages);
     map_and_unmap(CL_MEM_USE_HOST_PTR, pages + offset_in_page);
+}
+
+void import_pages(size_t unused)
+{
+    (void)unused;
+    typedef cl_mem import_call(cl_context, cl_mem_flags, const intptr_t *, void *, size_t,
+                               cl_int *);
+    session self = begin(0, 1, NULL);
+    import_call *import = (import_call *)opencl_extension(
+        &self.cl, zcb_opencl_device_id(self.device), "clImportMemoryARM");
+    memset(pages, 1, sizeof pages);
+    cl_mem imported = import ? import(zcb_opencl_context(self.device), CL_MEM_READ_WRITE, NULL,
+                                      pages, SUBJECT_BYTES, NULL)
+                             : NULL;
+    require(imported != NULL, "clImportMemoryARM");
+    self.cl.ReleaseMemObject(imported);
+    end(&self);
 }
 
 void map_plain_buffer(size_t unused)

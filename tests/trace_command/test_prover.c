@@ -17,6 +17,19 @@ static void a_cpu_driver_shares_at_any_alignment(void **state)
                      3);
 }
 
+static void run_and_trace_nest_either_way(void **state)
+{
+    (void)state;
+    const outcome *run =
+        TRACE(0, "--fail-on-copy", built("zcbuf"), "run", built(SUBJECT), "import");
+    assert_int_equal(SITE_SUM(run->json, "count", .action = "import", .verdict = "shared"), 1);
+    ZCBUF(0, "run", built("zcbuf"), "trace", "--fail-on-copy", built(SUBJECT), "import");
+
+    run = ZCBUF(1, "run", "--allow-copy", built("zcbuf"), "trace", "--fail-on-copy",
+                "--json=/dev/stdout", built(SUBJECT), "import");
+    assert_true(mentions(run->json, "gaps", "Swap the two"));
+}
+
 static void a_card_copies(void **state)
 {
     (void)state;
@@ -86,7 +99,10 @@ static void nothing_is_tried_without_need(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest cpu[] = {TEST(a_cpu_driver_shares_at_any_alignment)};
+    const struct CMUnitTest cpu[] = {
+        TEST(a_cpu_driver_shares_at_any_alignment),
+        TEST(run_and_trace_nest_either_way),
+    };
     const struct CMUnitTest card[] = {TEST(a_card_copies)};
     const struct CMUnitTest intel[] = {
         TEST(the_verdict_follows_the_alignment),

@@ -26,7 +26,7 @@ if(TARGET zcbuf_trace_collect AND TARGET zcbuf_trace_report)
   add_subdirectory(${PROJECT_SOURCE_DIR}/bench/trace_overhead trace_overhead)
 endif()
 
-if(TARGET zcbuf_arm_import AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/run_command.c)
+if(TARGET zcbuf_arm_import)
   target_sources(zcbuf_command PRIVATE launch.c program_file.c program_watch.c run_command.c)
   target_compile_definitions(zcbuf_command PRIVATE HAS_RUN)
   add_dependencies(zcbuf_command zcbuf_arm_import)

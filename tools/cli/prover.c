@@ -1,7 +1,9 @@
 #include "tools/cli/prover.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "tools/arm_import/tally.h"
 #include "tools/cli/child.h"
 
 /* Arm's import needs no experiment, and the other kinds of memory have no hand-overs. */
@@ -171,13 +173,28 @@ static bool examine(trace_run *run, size_t index, double limit_seconds)
     return has_memory;
 }
 
+static bool judge_arm_import(trace_run *run, trace_proof *proof)
+{
+    /* If `zcbuf run` started this command, its library is beneath the tracer and copies unseen. */
+    const char *may_copy = getenv(ALLOW_COPY_VARIABLE);
+    if (!may_copy || strcmp(may_copy, "1") != 0) {
+        conclude(proof, ZCB_SHARED, "Arm's import maps the pages or fails");
+        return true;
+    }
+    conclude(proof, ZCB_UNKNOWN, "`zcbuf run --allow-copy` may have put a mirror in its place");
+    return trace_add_note(run, true,
+                          "What `zcbuf run --allow-copy` copies is out of the tracer's sight. Swap "
+                          "the two: zcbuf trace -- zcbuf run --allow-copy -- PROGRAM.");
+}
+
 bool prove_run(trace_run *run, double limit_seconds)
 {
     for (size_t i = 0; i < run->site_count; i++) {
         trace_site *site = &run->sites[i];
-        if (needs_verdict(&site->kind) && site->kind.memory == TRACE_ARM_IMPORT)
-            conclude(&site->proof, ZCB_SHARED, "Arm's import maps the pages or fails");
-        else if (needs_experiment(&site->kind))
+        if (needs_verdict(&site->kind) && site->kind.memory == TRACE_ARM_IMPORT &&
+            !judge_arm_import(run, &site->proof))
+            return false;
+        if (needs_experiment(&site->kind))
             conclude(&site->proof, ZCB_UNKNOWN, "the tracer could not tell which device it was on");
     }
     /* Somebody who will not wait for the proofs still wants the counts. */

@@ -15,8 +15,8 @@ static bool is_dropped(const char *setting)
 {
     /* The variables that say which driver to load stay. */
     static const char *const starts[] = {
-        "ZCBUF_TRACE_", "ZCBUF_DEVICE=",  "ZCBUF_METHOD=",          "ZCBUF_POLICY=",
-        "ZCBUF_WAIT=",  "ZCBUF_PROFILE=", "CUDA_INJECTION64_PATH=",
+        "ZCBUF_TRACE_",  "ZCBUF_RUN_",  "ZCBUF_DEVICE=",  "ZCBUF_METHOD=",
+        "ZCBUF_POLICY=", "ZCBUF_WAIT=", "ZCBUF_PROFILE=", "CUDA_INJECTION64_PATH=",
     };
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
         if (starts_with(setting, starts[i]))
