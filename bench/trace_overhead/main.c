@@ -17,7 +17,7 @@
 #include "bench/statistics.h"
 #include "bench/trace_overhead/worker.h"
 
-#define SECONDS_PER_LOOP 2.5
+#define SECONDS_PER_LOOP 2.0
 #define KIB 1024.0
 
 enum {
@@ -29,7 +29,7 @@ enum {
 enum {
     FRAMES_PER_TURN = 12,
     TINY_FRAMES_PER_TURN = 200,
-    LONG_RUN_FRAMES = 20000,
+    LONG_RUN_FRAMES = 15000,
     QUICK_FRAMES = 3,
 };
 
