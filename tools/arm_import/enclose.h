@@ -1,5 +1,5 @@
-/* Puts the copies of mirrors round one command, without blocking and without adding an order among
- * the program's commands. */
+/* Puts the copies of mirrors round one command, without blocking. It adds no order among the
+ * program's commands, unless the driver's markers wait for more than their lists, as PoCL's do. */
 #ifndef ARM_IMPORT_ENCLOSE_H
 #define ARM_IMPORT_ENCLOSE_H
 

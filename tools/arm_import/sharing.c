@@ -109,6 +109,10 @@ sharing sharing_of(const import_request *request, cl_device_id device)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static verdict *verdicts;
+    const char *policy = secure_getenv("ZCBUF_POLICY");
+    if (policy && strcmp(policy, "must-copy") == 0)
+        return (sharing){.obstacle = "ZCBUF_POLICY is must-copy"};
+
     verdict wanted = {.device = device,
                       .address_alignment = alignment_of((uintptr_t)request->memory),
                       .size_alignment = alignment_of(request->size),
