@@ -59,8 +59,9 @@ static const struct vendor nameless = {
 
 #define MALI_G610                                                                                  \
     .vendor = &arm, .version = 30, .version_text = "OpenCL 3.0 v1.r32p1-01eac0.57a9d100",          \
-    .device_name = "Mali-G610 r0p0", .driver_version = "3.0",                                      \
-    .extensions = "cl_arm_import_memory cl_arm_import_memory_host", .import = IMPORT_1_1
+    .device_name = "Mali-G610 r0p0", .driver_version = "3.0", .import = IMPORT_1_1
+
+#define HOST_IMPORT "cl_arm_import_memory cl_arm_import_memory_host"
 
 #define NAMELESS                                                                                   \
     .vendor = &nameless, .version = 30, .version_text = "OpenCL 3.0 stand-in",                     \
@@ -87,9 +88,14 @@ static const struct model models[] = {
         .extensions = "cl_arm_import_memory",
         .import = IMPORT_1_0,
     },
-    {.name = "mali-g610", MALI_G610},
-    {.name = "mali-no-loader", MALI_G610},
-    {.name = "mali-coherent", MALI_G610, .svm = SVM_COHERENT},
+    {.name = "mali-g610", MALI_G610, .extensions = HOST_IMPORT},
+    {.name = "mali-no-loader", MALI_G610, .extensions = HOST_IMPORT},
+    {.name = "mali-coherent", MALI_G610, .extensions = HOST_IMPORT, .svm = SVM_COHERENT},
+    {
+        .name = "mali-protected",
+        MALI_G610,
+        .extensions = HOST_IMPORT " cl_arm_import_memory_protected",
+    },
     {
         .name = "intel",
         .vendor = &intel,
