@@ -60,8 +60,10 @@ enum {
     TRACE_FORBIDDEN = 1 << 3,
     /* A call that submits exactly one kernel, which uses memory from Arm's import. */
     TRACE_SUBMITS_ONE_KERNEL = 1 << 4,
-    /* A kernel that uses a host-pointer buffer again, with no map, read or write of that buffer
-     * since the kernel before. `memory` and the alignments are the buffer's. */
+    /* A kernel that uses a host-pointer buffer again after the program has waited, with no map,
+     * read or write of that buffer since the kernel before. `memory` and the alignments are those
+     * of the least aligned such buffer. A writable buffer that is released without ever having been
+     * mapped, read or written gets a further record, of no time, at its last kernel. */
     TRACE_NEVER_MAPPED = 1 << 5,
     /* The bytes are worked out from the calls, where the driver would not report them. */
     TRACE_ESTIMATED = 1 << 6,
