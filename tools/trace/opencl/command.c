@@ -60,6 +60,7 @@ bool ocl_returned(ocl_command *command, cl_int code)
     if (code == CL_SUCCESS && has_flag(command, TRACE_BLOCKING)) {
         command->call.kind.flags |= ocl_submit(command->handle);
         ocl_wait_ended();
+        command->earlier_copies_ns = ocl_collect_times_since(command->call.begin_ns);
     }
     return code == CL_SUCCESS;
 }
@@ -72,15 +73,21 @@ void ocl_involve(ocl_command *command, const ocl_memory *memory)
         command->call.kind.flags |= TRACE_FORBIDDEN;
 }
 
+static void set_wait(ocl_command *command, uint64_t delay_ns)
+{
+    command->call.wait_ns = delay_ns - zcb_min(delay_ns, command->earlier_copies_ns);
+}
+
 static void record_finished(ocl_command *command, ocl_times times)
 {
     trace_call *call = &command->call;
     uint64_t call_ns = call->end_ns - call->begin_ns;
     uint64_t run_ns = zcb_min(times.run_ns, call_ns);
     call->copy_ns = call->bytes ? run_ns : 0;
-    call->wait_ns = zcb_min(times.delay_ns, call_ns - run_ns);
+    uint64_t delay_ns = zcb_min(times.delay_ns, call_ns - run_ns);
+    set_wait(command, delay_ns);
     trace_slot slot = trace_record(call);
-    uint64_t start = call->begin_ns + call->wait_ns;
+    uint64_t start = call->begin_ns + delay_ns;
     if (call->copy_ns)
         trace_device_span(slot, call->bytes, start, start + run_ns);
 }
@@ -133,7 +140,7 @@ void ocl_end(ocl_command *command, trace_action action, size_t bytes)
     call->kind.action = (uint8_t)action;
     call->bytes = failed ? 0 : bytes;
     if (action == TRACE_WAIT)
-        call->wait_ns = call->end_ns - call->begin_ns;
+        set_wait(command, call->end_ns - call->begin_ns);
 
     if (!failed && moves_bytes(action) && (bytes || has_flag(command, TRACE_BLOCKING)))
         record_timed(command);

@@ -13,6 +13,7 @@ typedef struct ocl_command {
     cl_event *event; /* to give to the driver in place of the program's */
     cl_event own_event;
     uint64_t earlier_work_ended_ns; /* if that was waited for apart, else 0 */
+    uint64_t earlier_copies_ns;     /* of its wait, which those copies are charged with instead */
 } ocl_command;
 
 /* For a call that moves nothing itself. Its queue may be NULL. */

@@ -45,8 +45,13 @@ bool ocl_read_times(cl_event event, ocl_times *times)
     return true;
 }
 
+typedef struct window {
+    uint64_t begin_ns;
+    uint64_t copy_ns; /* since then */
+} window;
+
 /* False if the command has not ended. */
-static bool take_time(const ocl_unfinished *command)
+static bool take_time(const ocl_unfinished *command, window *recent)
 {
     cl_int status = CL_INVALID_EVENT;
     intercept_next.clGetEventInfo(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
@@ -62,6 +67,8 @@ static bool take_time(const ocl_unfinished *command)
         uint64_t start = zcb_min(command->called_ns + times.delay_ns, now - run_ns);
         trace_add_time(command->slot, run_ns, 0);
         trace_device_span(command->slot, command->bytes, start, start + run_ns);
+        if (start + run_ns > recent->begin_ns)
+            recent->copy_ns += zcb_min(run_ns, start + run_ns - recent->begin_ns);
     }
     return status <= CL_COMPLETE;
 }
@@ -111,10 +118,11 @@ static bool involves(const ocl_unfinished *command, const void *handle)
                       handle == command->storage[0] || handle == command->storage[1]);
 }
 
-static void look_at_events(const void *dropped)
+static uint64_t look_at_events(const void *dropped, uint64_t since_ns)
 {
     if (held_count == 0)
-        return;
+        return 0;
+    window recent = {.begin_ns = since_ns};
     zcb_link mine = {&mine, &mine};
     ocl_lock();
     move_to_front(&mine, &oldest_first);
@@ -125,11 +133,11 @@ static void look_at_events(const void *dropped)
         next = link->next;
         held *entry = ZCB_OWNER(link, held, link);
         if (involves(&entry->command, dropped)) {
-            if (!take_time(&entry->command))
+            if (!take_time(&entry->command, &recent))
                 remark_on_lost_time();
             let_go(entry);
         } else if (!dropped && !is_busy(&busy, entry->command.queue)) {
-            if (take_time(&entry->command))
+            if (take_time(&entry->command, &recent))
                 let_go(entry);
             else if (busy.count < ZCB_COUNT(busy.queues))
                 busy.queues[busy.count++] = entry->command.queue;
@@ -138,16 +146,22 @@ static void look_at_events(const void *dropped)
     ocl_lock();
     move_to_front(&oldest_first, &mine);
     ocl_unlock();
+    return recent.copy_ns;
 }
 
 void ocl_collect_times(void)
 {
-    look_at_events(NULL);
+    look_at_events(NULL, 0);
+}
+
+uint64_t ocl_collect_times_since(uint64_t begin_ns)
+{
+    return look_at_events(NULL, begin_ns);
 }
 
 void ocl_drop_events_of(const void *handle)
 {
-    look_at_events(handle);
+    look_at_events(handle, 0);
 }
 
 void ocl_time_later(const ocl_unfinished *command)

@@ -27,6 +27,9 @@ void ocl_time_later(const ocl_unfinished *command);
 /* Takes the times of the commands that have ended. It never waits. */
 void ocl_collect_times(void);
 
+/* The same after a call that waited. Gives how much of it they spent copying. */
+uint64_t ocl_collect_times_since(uint64_t begin_ns);
+
 /* Gives up every event that is this handle, or may keep this queue or storage alive. */
 void ocl_drop_events_of(const void *handle);
 

@@ -13,7 +13,6 @@ static atomic_bool has_user_events;
 void ocl_wait_ended(void)
 {
     waits_so_far++;
-    ocl_collect_times();
 }
 
 uint64_t ocl_waits_so_far(void)
@@ -75,8 +74,10 @@ static cl_int get_event_info(cl_event event, cl_event_info name, size_t capacity
     cl_int code = intercept_next.clGetEventInfo(event, name, capacity, value, size);
     const cl_int complete = CL_COMPLETE;
     if (code == CL_SUCCESS && name == CL_EVENT_COMMAND_EXECUTION_STATUS && value &&
-        memcmp(value, &complete, sizeof complete) == 0)
+        memcmp(value, &complete, sizeof complete) == 0) {
         ocl_wait_ended();
+        ocl_collect_times();
+    }
     return code;
 }
 
