@@ -38,6 +38,7 @@ static cl_context new_context(const cl_context_properties *properties, cl_device
         return creation_failed(error, problem);
 
     maybe_misbehave(AT_CONTEXT);
+    pocl_load();
     cl_context context = object_new(CONTEXT, sizeof *context, NULL, NULL);
     for (; context->property_count < count; context->property_count++)
         context->properties[context->property_count] = *properties++;

@@ -188,4 +188,8 @@ struct pocl {
 
 const struct pocl *pocl(void);
 
+/* Only loads it. Within a vendor's function that would look like the work of a second loader to a
+ * tracer, so it is done when a context is made. */
+void pocl_load(void);
+
 #endif

@@ -4,16 +4,25 @@
 
 #include <dlfcn.h>
 
+static void *(*look_up)(const char *);
+
+void pocl_load(void)
+{
+    if (look_up)
+        return;
+    void *library = dlopen(settings.pocl_library, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        fatal("PoCL is needed to run kernels: %s", dlerror());
+    look_up = dlsym(library, "clGetExtensionFunctionAddress");
+}
+
 const struct pocl *pocl(void)
 {
     static struct pocl real;
     if (real.context)
         return &real;
 
-    void *library = dlopen(settings.pocl_library, RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        fatal("PoCL is needed to run kernels: %s", dlerror());
-    void *(*look_up)(const char *) = dlsym(library, "clGetExtensionFunctionAddress");
+    pocl_load();
     clIcdGetPlatformIDsKHR_fn get_platforms = look_up ? look_up("clIcdGetPlatformIDsKHR") : NULL;
     cl_platform_id platform = NULL;
     if (!get_platforms || get_platforms(1, &platform, NULL) != CL_SUCCESS)
