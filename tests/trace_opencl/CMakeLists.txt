@@ -16,7 +16,6 @@ foreach(program IN LISTS programs)
   target_link_libraries(${program} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 target_link_libraries(traced-opencl PRIVATE ${ZCBUF_OPENCL_LOADER})
-set_target_properties(traced-opencl PROPERTIES BUILD_RPATH $ORIGIN)
 target_link_libraries(traced-plug-in PRIVATE ${ZCBUF_OPENCL_LOADER})
 target_link_libraries(traced-with-zcbuf PRIVATE zcbuf ${ZCBUF_OPENCL_LOADER})
 

@@ -49,7 +49,10 @@ CASE(no_loader)
 
 CASE(images)
 {
-    const json_t *report = play("images", NULL);
+    /* PoCL 3.1 leaks a few bytes of these images. */
+    const json_t *report =
+        TRACE(0, "--", "env", "LSAN_OPTIONS=detect_leaks=0", built("traced-opencl"), "images")
+            ->json;
     const size_t pixel = 4;
     assert_bytes(report, pixel * 20 * 10, .flag = "at_creation");
     assert_bytes(report, pixel * 5 * 3 * 2, .function = "clEnqueueWriteImage");

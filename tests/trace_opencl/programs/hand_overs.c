@@ -1,5 +1,7 @@
 /* Programs with no read or write in them, that a driver may copy for all the same. */
 #include <dlfcn.h>
+#include <libgen.h>
+#include <limits.h>
 
 #include "tests/trace_opencl/programs/rig.h"
 
@@ -116,7 +118,11 @@ static void trusting(void)
 /* A pipeline whose plug-in cannot import its frames, and quietly copies each into a map. */
 static void plug_in(void)
 {
-    void *module = dlopen("libtraced-plug-in.so", RTLD_NOW);
+    char program[PATH_MAX];
+    char path[PATH_MAX + 32];
+    REQUIRE(realpath("/proc/self/exe", program));
+    snprintf(path, sizeof path, "%s/libtraced-plug-in.so", dirname(program));
+    void *module = dlopen(path, RTLD_NOW);
     REQUIRE(module);
     void *address = dlsym(module, "upload");
     void (*upload)(cl_command_queue, cl_mem, const void *, size_t);
