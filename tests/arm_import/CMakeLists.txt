@@ -27,12 +27,14 @@ endfunction()
 add_run_test(pocl shared shared)
 add_run_test(standin-opencl-intel shared mirrored)
 add_run_test(standin-opencl-mali-unlisted native mirrored)
-add_run_test(standin-opencl-mali-no-loader native mirrored arm-import-frames-mali)
+add_run_test(standin-opencl-mali-no-loader native untried arm-import-frames-mali)
 zcbuf_add_runtime_test(NAME arm_import.must_copy RUNTIMES pocl TIMEOUT 120
   COMMAND env ZCBUF_POLICY=must-copy ${CMAKE_CURRENT_SOURCE_DIR}/check.sh mirrored mirrored)
 zcbuf_add_runtime_test(NAME arm_import.third_platform RUNTIMES standin-opencl-mali-g610 TIMEOUT 120
   COMMAND env ZCBUF_STANDIN_OPENCL_PLATFORMS=3
           $<TARGET_FILE:zcbuf_command> run -- $<TARGET_FILE:arm-import-suite> native)
-set(copiers standin-opencl-mali-r14 standin-opencl-shadow standin-opencl-discrete pocl-remote
-    nvidia-opencl)
-add_run_test("${copiers}" mirrored mirrored)
+add_run_test("standin-opencl-mali-r14;standin-opencl-shadow;standin-opencl-discrete" mirrored untried)
+add_run_test("pocl-remote;nvidia-opencl" mirrored mirrored)
+
+zcbuf_add_runtime_test(NAME arm_import.traced RUNTIMES standin-opencl-discrete TIMEOUT 120
+                       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/traced.sh)

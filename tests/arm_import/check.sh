@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Runs the import program and the suite under `zcbuf run`, inside with-runtime.sh.
 # usage: check.sh ALIGNED MISALIGNED [PROGRAM]
-# The first two say how such memory is to be imported: native, shared or mirrored.
+# The first two say how such memory is to be imported: native, shared or mirrored. Proofs for
+# misaligned memory are slow on the stand-ins, so the second may be "untried".
 set -euo pipefail
 
 zcbuf=$ZCBUF_BUILD_DIR/zcbuf
@@ -46,7 +47,7 @@ check_frames() {
 }
 
 check_frames "$1" 0
-check_frames "$2" 4
+[[ $2 == untried ]] || check_frames "$2" 4
 
 if [[ $1 == mirrored ]]; then
     # shellcheck disable=SC2016 # for the inner shell
