@@ -34,7 +34,14 @@ zcbuf_add_runtime_test(NAME arm_import.third_platform RUNTIMES standin-opencl-ma
   COMMAND env ZCBUF_STANDIN_OPENCL_PLATFORMS=3
           $<TARGET_FILE:zcbuf_command> run -- $<TARGET_FILE:arm-import-suite> native)
 add_run_test("standin-opencl-mali-r14;standin-opencl-shadow;standin-opencl-discrete" mirrored untried)
-add_run_test("pocl-remote;nvidia-opencl" mirrored mirrored)
+add_run_test(nvidia-opencl mirrored mirrored)
+
+# One program for each server: PoCL's takes seconds to accept the next client.
+set(run $<TARGET_FILE:zcbuf_command> run --allow-copy --)
+zcbuf_add_runtime_test(NAME arm_import.frames RUNTIMES pocl-remote TIMEOUT 120
+                       COMMAND ${run} $<TARGET_FILE:arm-import-frames>)
+zcbuf_add_runtime_test(NAME arm_import.suite RUNTIMES pocl-remote TIMEOUT 120
+                       COMMAND ${run} $<TARGET_FILE:arm-import-suite> mirrored)
 
 zcbuf_add_runtime_test(NAME arm_import.traced RUNTIMES standin-opencl-discrete TIMEOUT 120
                        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/traced.sh)

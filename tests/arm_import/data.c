@@ -232,6 +232,9 @@ TEST(sub_buffers_outlive_their_import)
 TEST(an_image_shows_its_import)
 {
     skip_on("pocl-remote"); /* its images do not show any buffer */
+#ifdef __SANITIZE_ADDRESS__
+    skip_on("pocl"); /* it leaks a few bytes with any image of a buffer */
+#endif
     cl_bool has_images = CL_FALSE;
     cl.clGetDeviceInfo(device, CL_DEVICE_IMAGE_SUPPORT, sizeof has_images, &has_images, NULL);
     if (!has_images)

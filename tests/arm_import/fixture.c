@@ -9,6 +9,10 @@
 #include "tools/intercept/calls.h"
 #include "tools/intercept/signature.h"
 
+enum {
+    MOST_PLATFORMS = 8
+};
+
 cl_icd_dispatch cl;
 import_function import;
 void *library;
@@ -107,9 +111,9 @@ static bool open_library(const char *file)
 #define LOOK_UP(result, ...)                                                                       \
     cl.NAME(__VA_ARGS__) = (__typeof__(cl.NAME(__VA_ARGS__)))dlsym(library, NAME_TEXT(__VA_ARGS__));
     OPENCL_CALLS(LOOK_UP)
-    cl_platform_id platforms[8];
+    cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint count = 0;
-    if (cl.clGetPlatformIDs(COUNT(platforms), platforms, &count) != CL_SUCCESS || !count)
+    if (cl.clGetPlatformIDs(MOST_PLATFORMS, platforms, &count) != CL_SUCCESS || !count)
         return false;
     platform = platforms[count - 1];
     return cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) == CL_SUCCESS;

@@ -48,6 +48,7 @@ void say(const char *format, ...)
     char line[sizeof last];
     va_list arguments;
     va_start(arguments, format);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it has just been started
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     /* Paths and drivers' names must not steer the terminal. */
