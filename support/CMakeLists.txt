@@ -13,3 +13,8 @@ if(ZCBUF_CUDA_INCLUDE)
   target_sources(zcbuf_support PRIVATE cuda_calls.c runner_cuda.c)
   target_include_directories(zcbuf_support SYSTEM PUBLIC ${ZCBUF_CUDA_INCLUDE})
 endif()
+if(ZCBUF_VULKAN_INCLUDE)
+  target_sources(zcbuf_support PRIVATE
+    runner_vulkan.c vulkan_calls.c vulkan_commands.c vulkan_memory.c vulkan_stream.c)
+  target_include_directories(zcbuf_support SYSTEM PUBLIC ${ZCBUF_VULKAN_INCLUDE})
+endif()

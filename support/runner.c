@@ -12,6 +12,9 @@ static const runner_api *const apis[] = {
 #if ZCB_HAVE_OPENCL
     &runner_opencl,
 #endif
+#if ZCB_HAVE_VULKAN
+    &runner_vulkan,
+#endif
     NULL,
 };
 
@@ -134,6 +137,11 @@ bool runner_launch(runner *gpu, void *queue, runner_kernel *kernel, runner_grid 
 zcb_status runner_begin(runner *gpu, void *queue, zcb_use *uses, size_t count)
 {
     return gpu->api->begin(queue, uses, count);
+}
+
+zcb_status runner_prepare(runner *gpu, void *queue, zcb_use *uses, size_t count)
+{
+    return (gpu->api->prepare ? gpu->api->prepare : gpu->api->begin)(queue, uses, count);
 }
 
 zcb_status runner_end(runner *gpu, void *queue, zcb_use *uses, size_t count)

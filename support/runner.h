@@ -1,4 +1,4 @@
-/* Launches kernels on a zcbuf device of either API, for the benchmarks, the video program and the
+/* Launches kernels on a zcbuf device of any API, for the benchmarks, the video program and the
  * tests. It reaches the driver through zcb_driver_function, so they start without one. */
 #ifndef SUPPORT_RUNNER_H
 #define SUPPORT_RUNNER_H
@@ -21,7 +21,8 @@ typedef struct kernel_source {
 typedef struct runner runner;
 typedef struct runner_kernel runner_kernel;
 
-/* A kernel argument: a buffer in an open GPU bracket, or else bytes passed by value. */
+/* A kernel argument: a buffer in an open GPU bracket, or else bytes passed by value. On
+ * Vulkan those are a 32-bit number or a VkBuffer. */
 typedef struct runner_arg {
     const zcb_use *use;
     const void *value;
@@ -52,7 +53,7 @@ runner_kernel *runner_find(runner *gpu, const char *name);
 /* The largest group that the kernel can run in. */
 unsigned runner_max_group(runner *gpu, runner_kernel *kernel);
 
-/* A queue is the API's own handle: an in-order cl_command_queue or a non-blocking CUstream. */
+/* A queue is an in-order cl_command_queue, a non-blocking CUstream or a vulkan_stream. */
 void *runner_queue_create(runner *gpu);
 void runner_queue_destroy(runner *gpu, void *queue);
 bool runner_finish(runner *gpu, void *queue);
@@ -64,5 +65,9 @@ bool runner_launch(runner *gpu, void *queue, runner_kernel *kernel, runner_grid 
 zcb_status runner_begin(runner *gpu, void *queue, zcb_use *uses, size_t count);
 zcb_status runner_end(runner *gpu, void *queue, zcb_use *uses, size_t count);
 zcb_status runner_release_after(runner *gpu, void *queue, zcb_buffer *buffer);
+
+/* runner_begin, for a bracket that has the queue to itself until runner_end is given the same
+ * array. Its launches may be kept until then, which lets Vulkan do it all in one submission. */
+zcb_status runner_prepare(runner *gpu, void *queue, zcb_use *uses, size_t count);
 
 #endif

@@ -7,7 +7,7 @@
 #define RUNNER_MAX_ARGS 16
 
 struct runner_kernel {
-    void *handle; /* a cl_kernel or a CUfunction */
+    void *handle; /* a cl_kernel, a CUfunction or a spirv_kernel */
     unsigned max_group;
     unsigned pointer_args; /* OpenCL: a bit for each that was last given a pointer */
     char name[64];
@@ -26,6 +26,7 @@ typedef struct runner_api {
     bool (*launch)(runner *gpu, void *queue, runner_kernel *kernel, const runner_grid *grid,
                    const runner_arg *args, size_t count);
     zcb_status (*begin)(void *queue, zcb_use *uses, size_t count);
+    zcb_status (*prepare)(void *queue, zcb_use *uses, size_t count); /* may be NULL */
     zcb_status (*end)(void *queue, zcb_use *uses, size_t count);
     zcb_status (*release_after)(void *queue, zcb_buffer *buffer);
 } runner_api;
@@ -37,6 +38,7 @@ struct runner {
 
 extern const runner_api runner_cuda;
 extern const runner_api runner_opencl;
+extern const runner_api runner_vulkan;
 
 /* Sets runner_error and gives false. */
 __attribute__((format(printf, 1, 2))) bool runner_fail(const char *format, ...);

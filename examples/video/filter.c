@@ -29,7 +29,7 @@ static bool run_kernels(edge_filter *filter, zcb_use *uses, size_t count, uint32
     uint32_t variant = order == PIXELS_LUMA ? format->limited_range : order == PIXELS_BGR;
     const zcb_use *gray = &uses[count / 2];
 
-    if (runner_begin(filter->gpu, filter->queue, uses, count) != ZCB_OK)
+    if (runner_prepare(filter->gpu, filter->queue, uses, count) != ZCB_OK)
         return fail(why, "%s", zcb_error());
     bool launched =
         launch(filter, filter->to_gray, &uses[0], gray, format->width * height, variant) &&

@@ -15,6 +15,12 @@ void require_gate(void)
         skip_because("PoCL's basic device deadlocks on work that waits for a user event");
 }
 
+void require_separate_queues(void)
+{
+    if (rig.one_queue)
+        skip_because("the device has one queue");
+}
+
 void gate_close(void *queue)
 {
     CHECK(!closed);

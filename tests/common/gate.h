@@ -10,6 +10,9 @@
 /* Skips the test on a driver that has no thread of its own to run the work later. */
 void require_gate(void);
 
+/* Skips it where there is one queue, so that nothing can pass a closed gate or be told apart. */
+void require_separate_queues(void);
+
 void gate_close(void *queue);
 bool gate_is_closed(void);
 

@@ -330,7 +330,7 @@ void cpu_bracket(zcb_use use)
 
 void gpu_bracket(void *queue, zcb_use use)
 {
-    OK(gpu_begin(queue, &use, 1));
+    OK(runner_prepare(rig.runner, queue, &use, 1));
     gpu_work(queue, &use);
     OK(gpu_end(queue, &use, 1));
 }
@@ -338,7 +338,7 @@ void gpu_bracket(void *queue, zcb_use use)
 void transfer(void *queue, zcb_buffer *from, zcb_buffer *to)
 {
     zcb_use uses[] = {ZCB_USE(from, ZCB_READ), ZCB_USE(to, ZCB_OVERWRITE)};
-    OK(gpu_begin(queue, uses, COUNT(uses)));
+    OK(runner_prepare(rig.runner, queue, uses, COUNT(uses)));
     gpu_transfer(queue, &uses[0], &uses[1]);
     OK(gpu_end(queue, uses, COUNT(uses)));
 }

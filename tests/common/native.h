@@ -6,6 +6,10 @@
 #include <zcbuf/zcbuf.h>
 
 typedef struct native_api {
+    /* Once rig.device is open, and before it closes. Either may be NULL. */
+    void (*open)(void);
+    void (*close)(void);
+
     void *(*context_of)(zcb_device *device);
     zcb_status (*adopt)(void *context, const zcb_options *options, zcb_device **device);
     void *(*context_create)(void);
@@ -27,7 +31,7 @@ typedef struct native_api {
     /* Ends the uses at an event recorded on the queue now, and drops the event. */
     zcb_status (*end_at_event)(void *queue, zcb_use *uses, size_t count);
 
-    /* The buffer's cl_mem or address. */
+    /* The buffer's cl_mem, VkBuffer or address. */
     uint64_t (*handle_of)(const zcb_buffer *buffer);
 
     /* Makes the next such call give this error, or none with 0. False on a real driver. */
@@ -39,6 +43,7 @@ typedef struct native_api {
 
 extern const native_api native_cuda;
 extern const native_api native_opencl;
+extern const native_api native_vulkan;
 
 zcb_function driver_function(const char *name);
 void check_driver(int result, const char *call, const char *file, int line);

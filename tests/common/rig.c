@@ -50,6 +50,10 @@ static const native_api *native_api_named(const char *api)
     if (strcmp(api, "opencl") == 0)
         return &native_opencl;
 #endif
+#ifdef ZCB_HAVE_VULKAN
+    if (strcmp(api, "vulkan") == 0)
+        return &native_vulkan;
+#endif
     FAIL("the tests cannot drive a device of %s", api);
 }
 
@@ -59,6 +63,8 @@ void rig_open(void)
     OK(zcb_open(NULL, NULL, &rig.device));
     OK(zcb_device_get_info(rig.device, &rig.info));
     rig.native = native_api_named(rig.info.api);
+    if (rig.native->open)
+        rig.native->open();
     rig.context = rig.native->context_of(rig.device);
     rig.runner = runner_open(rig.device, &test_kernels);
     if (!rig.runner)
@@ -79,6 +85,8 @@ void rig_close(void)
     rig.native->queue_destroy(rig.other_queue);
     rig.native->queue_destroy(rig.queue);
     runner_close(rig.runner);
+    if (rig.native->close)
+        rig.native->close();
     zcb_close(rig.device);
     rig = (test_rig){0};
 }

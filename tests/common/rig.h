@@ -13,6 +13,7 @@ typedef struct test_rig {
     runner *runner;
     void *queue;
     void *other_queue;
+    bool one_queue; /* the driver has no more, so those two and zcbuf's own are the same */
 } test_rig;
 
 extern test_rig rig;

@@ -23,6 +23,9 @@ if(ZCBUF_CUDA_INCLUDE)
     list(APPEND runtimes standin-cuda-${model})
   endforeach()
 endif()
+if(ZCBUF_VULKAN_INCLUDE AND ZCBUF_GLSLANG)
+  list(APPEND runtimes lavapipe nvidia-vulkan)
+endif()
 
 # The limit is for a crowded machine that runs sanitizers and compiles kernels.
 if(runtimes)

@@ -226,7 +226,8 @@ TEST_EACH(an_open_use_cannot_be_begun_again_or_ended_by_another_side)
     gpu_work(rig.queue, &use);
     EXPECT(ZCB_ERR_INVALID, zcb_cpu_end(&use));
     EXPECT(ZCB_ERR_INVALID, zcb_cpu_keep_reading(&use));
-    INVALID("queue|stream", gpu_end(rig.other_queue, &use, 1));
+    if (!rig.one_queue)
+        INVALID("queue|stream", gpu_end(rig.other_queue, &use, 1));
     OK(gpu_end(rig.queue, &use, 1));
     ON_CPU(use.buffer, ZCB_READ);
 }

@@ -44,7 +44,7 @@ static bool table_allows(party open, party next, bool both_read, bool disjoint, 
 {
     if (is_host(open) != is_host(next))
         return both_read && (flags & ZCB_CONCURRENT_READS);
-    return both_read || (disjoint && (is_host(open) || open == next));
+    return both_read || (disjoint && (is_host(open) || open == next || rig.one_queue));
 }
 
 static void try_pair(zcb_buffer *buffer, party open, party next, uint32_t flags)

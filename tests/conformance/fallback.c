@@ -58,17 +58,25 @@ TEST_ONCE(a_refused_wrap_falls_back_and_keeps_the_drivers_code)
         skip_because("wrapping starts with %s, which imports nothing", first_choice);
 }
 
+/* Calls that any method of an API may make when it allocates. */
+static const refusal allocation_refusals[] = {
+    {"cuda", "cuMemHostAlloc", 2, "CUDA_ERROR_OUT_OF_MEMORY"},
+    {"cuda", "cuMemHostRegister", 2, "CUDA_ERROR_OUT_OF_MEMORY"},
+    {"cuda", "cuMemAllocManaged", 2, "CUDA_ERROR_OUT_OF_MEMORY"},
+    {"cuda", "cuMemAlloc", 2, "CUDA_ERROR_OUT_OF_MEMORY"},
+    {"opencl", "clCreateBuffer", -4, "CL_MEM_OBJECT_ALLOCATION_FAILURE"},
+    {"opencl", "clEnqueueMapBuffer", -12, "CL_MAP_FAILURE"},
+    {"vulkan", "vkCreateBuffer", -1, "VK_ERROR_OUT_OF_HOST_MEMORY"},
+    {"vulkan", "vkAllocateMemory", -2, "VK_ERROR_OUT_OF_DEVICE_MEMORY"},
+    {"vulkan", "vkMapMemory", -5, "VK_ERROR_MEMORY_MAP_FAILED"},
+};
+
 TEST_EACH(a_refused_allocation_falls_back_or_names_the_drivers_code)
 {
-    const refusal cuda[] = {{NULL, "cuMemHostAlloc", 2, "CUDA_ERROR_OUT_OF_MEMORY"},
-                            {NULL, "cuMemHostRegister", 2, "CUDA_ERROR_OUT_OF_MEMORY"},
-                            {NULL, "cuMemAllocManaged", 2, "CUDA_ERROR_OUT_OF_MEMORY"},
-                            {NULL, "cuMemAlloc", 2, "CUDA_ERROR_OUT_OF_MEMORY"}};
-    const refusal opencl[] = {{NULL, "clCreateBuffer", -4, "CL_MEM_OBJECT_ALLOCATION_FAILURE"},
-                              {NULL, "clEnqueueMapBuffer", -12, "CL_MAP_FAILURE"}};
-    bool is_cuda = strcmp(rig.info.api, "cuda") == 0;
-    for (size_t i = 0; i < (is_cuda ? COUNT(cuda) : COUNT(opencl)); i++) {
-        const refusal *planned = is_cuda ? &cuda[i] : &opencl[i];
+    for (size_t i = 0; i < COUNT(allocation_refusals); i++) {
+        const refusal *planned = &allocation_refusals[i];
+        if (strcmp(planned->method, rig.info.api) != 0)
+            continue;
         note("%s from %s", planned->code_name, planned->call);
         zcb_buffer *buffer = NULL;
         arm(planned);

@@ -3,6 +3,7 @@
 
 TEST_EACH(a_block_is_reused_only_when_every_queue_has_finished)
 {
+    require_separate_queues();
     require_gate();
     zcb_desc *desc = CONFIGURED(.size = MIB);
     OK(zcb_reserve(rig.device, desc, 2));

@@ -128,6 +128,7 @@ TEST_EACH(a_sleeping_wait_gives_the_core_away)
 
 TEST_EACH(a_wait_is_for_one_buffer_and_not_for_the_device)
 {
+    require_separate_queues();
     zcb_buffer *held = uploaded(FILLED(.size = SMALL));
     zcb_buffer *idle = FILLED(.size = SMALL);
     zcb_buffer *elsewhere = FILLED(.size = SMALL);
@@ -143,6 +144,8 @@ TEST_EACH(a_wait_leaves_out_later_work_on_the_same_queue)
     zcb_buffer *earlier = FILLED(.size = SMALL);
     zcb_buffer *later = uploaded(FILLED(.size = SMALL));
     require_gate();
+    if (is_mirror(info_of(earlier).method))
+        require_separate_queues();
     ON_GPU(earlier, ZCB_WRITE);
     busy_buffer(later, ZCB_WRITE);
     ON_CPU(earlier, ZCB_READ);
@@ -150,6 +153,7 @@ TEST_EACH(a_wait_leaves_out_later_work_on_the_same_queue)
 
 TEST_EACH(a_waiting_thread_does_not_hold_up_other_buffers)
 {
+    require_separate_queues();
     zcb_buffer *held = uploaded(FILLED(.size = SMALL));
     zcb_buffer *other = FILLED(.size = SMALL);
     zcb_use use = ZCB_USE(busy_buffer(held, ZCB_WRITE), ZCB_READ);
@@ -185,6 +189,7 @@ TEST_EACH(another_queue_waits_but_the_call_does_not)
 
 TEST_EACH(readers_on_two_queues_run_side_by_side)
 {
+    require_separate_queues();
     zcb_buffer *input = uploaded(FILLED(.size = SMALL));
     zcb_buffer *output = ALLOC(.size = SMALL);
     transfer(rig.other_queue, busy_buffer(input, ZCB_READ), output);
@@ -209,6 +214,7 @@ TEST_EACH(a_second_reader_waits_for_the_upload_that_the_first_queued)
 
 TEST_EACH(a_writer_waits_for_the_readers_on_every_queue)
 {
+    require_separate_queues();
     zcb_buffer *buffer = busy_buffer(uploaded(FILLED(.size = SMALL)), ZCB_READ);
     ON_QUEUE(rig.other_queue, buffer, ZCB_READ);
     rig.native->finish(rig.other_queue);
@@ -220,6 +226,7 @@ TEST_EACH(a_writer_waits_for_the_readers_on_every_queue)
 
 TEST_EACH(a_learnt_early_hand_back_waits_for_a_reader_on_another_queue)
 {
+    require_separate_queues();
     require_gate();
     zcb_buffer *input = ALLOC(.size = SMALL);
     for (int frame = 0; frame < FRAMES; frame++) {
