@@ -40,7 +40,7 @@ function(zcbuf_add_runtime_test)
 endfunction()
 
 # Folders whose targets the others use come first.
-set(folders common standin/cuda standin/cupti standin/opencl cli trace_common)
+set(folders standin/kernel common standin/cuda standin/cupti standin/opencl cli trace_common)
 file(GLOB entries RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS
      "*/CMakeLists.txt" "standin/*/CMakeLists.txt")
 list(TRANSFORM entries REPLACE "/CMakeLists.txt$" "")

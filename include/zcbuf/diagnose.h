@@ -87,6 +87,7 @@ typedef struct zcb_method_report {
     bool can_wrap;       /* takes the caller's memory too */
     bool needs_upkeep;   /* shared, but each hand-over cleans or drops CPU caches */
     bool pointer_only;   /* takes ZCB_ACCEPT_POINTER */
+    bool dma_buf_only;   /* serves zcbuf/fd.h alone, and is not timed */
 
     /* For ZCB_SHARED, else 0: the address and the size must be multiples of these. No address is
      * tried below the device's own alignment, so that is the least. A method that only allocates

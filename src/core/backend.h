@@ -89,6 +89,13 @@ typedef struct zcb_method {
     _Atomic(zcb_proof *) proofs; /* the core's */
 } zcb_method;
 
+/* Whether it serves zcb_wrap. */
+static inline bool zcb_can_wrap(const zcb_method *method)
+{
+    return method->traits & ZCB_TRAIT_MIRROR ||
+           (method->import && !(method->traits & ZCB_TRAIT_DMA_BUF));
+}
+
 /* An area at the same offsets in CPU memory and in a device twin. */
 typedef struct zcb_copy {
     bool to_gpu;

@@ -136,6 +136,8 @@ static zcb_status new_buffer(zcb_device *device, const zcb_desc *desc, bool wrap
     buffer->layout = asked.layout;
     buffer->need = asked.need;
     buffer->fixed_address = NULL;
+    buffer->descriptor = NULL;
+    buffer->upkeep = (zcb_upkeep){0};
     buffer->on_release = asked.desc.on_release;
     buffer->context = asked.desc.context;
     buffer->changes.runs.count = 0;
@@ -144,8 +146,14 @@ static zcb_status new_buffer(zcb_device *device, const zcb_desc *desc, bool wrap
     return ZCB_OK;
 }
 
+zcb_status zcb_buffer_start(zcb_device *device, const zcb_desc *desc, bool wrapped,
+                            zcb_buffer **made)
+{
+    return new_buffer(device, desc, wrapped, true, made);
+}
+
 /* A pool that is full may only be waiting for the GPU. */
-static zcb_status place_patiently(zcb_buffer *buffer, const zcb_mapping *mapping)
+zcb_status zcb_place_patiently(zcb_buffer *buffer, const zcb_mapping *mapping)
 {
     zcb_status status;
     do
@@ -155,7 +163,7 @@ static zcb_status place_patiently(zcb_buffer *buffer, const zcb_mapping *mapping
     return status;
 }
 
-static zcb_status publish(zcb_buffer *buffer, zcb_status status, zcb_buffer **published)
+zcb_status zcb_buffer_publish(zcb_buffer *buffer, zcb_status status, zcb_buffer **published)
 {
     if (status == ZCB_OK)
         status = zcb_transfer_start(buffer);
@@ -185,10 +193,10 @@ static zcb_status allocate(zcb_device *device, const zcb_desc *desc, bool overri
     ZCB_TRY(zcb_check_device(device));
     zcb_buffer *made;
     ZCB_TRY(new_buffer(device, desc, false, overridable, &made));
-    zcb_status status = place_patiently(made, NULL);
+    zcb_status status = zcb_place_patiently(made, NULL);
     if (status == ZCB_OK && made->need.flags & ZCB_FIXED_ADDRESS)
         zcb_address_record(made, zcb_block_data(made->place.host));
-    return publish(made, status, buffer);
+    return zcb_buffer_publish(made, status, buffer);
 }
 
 zcb_status zcb_alloc(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer)
@@ -255,7 +263,7 @@ static zcb_status take_in(zcb_buffer *buffer, unsigned char *data)
     ZCB_TRY(examine(buffer, data, &mapping));
     ZCB_TRY(zcb_address_claim(buffer, data));
     ZCB_TRY(prefault(buffer, &mapping));
-    return place_patiently(buffer, &mapping);
+    return zcb_place_patiently(buffer, &mapping);
 }
 
 zcb_status zcb_wrap(zcb_device *device, const void *data, const zcb_desc *desc, zcb_buffer **buffer)
@@ -265,8 +273,8 @@ zcb_status zcb_wrap(zcb_device *device, const void *data, const zcb_desc *desc, 
     ZCB_TRY(zcb_check_device(device));
     ZCB_REQUIRE(data);
     zcb_buffer *made;
-    ZCB_TRY(new_buffer(device, desc, true, true, &made));
-    return publish(made, take_in(made, (unsigned char *)data), buffer);
+    ZCB_TRY(zcb_buffer_start(device, desc, true, &made));
+    return zcb_buffer_publish(made, take_in(made, (unsigned char *)data), buffer);
 }
 
 static size_t block_bytes(const zcb_block *block)

@@ -72,6 +72,12 @@ typedef struct zcb_learning {
     uint64_t known_wait_ns;
 } zcb_learning;
 
+/* The directions of a dma-buf's cache upkeep; see upkeep.h. */
+typedef struct zcb_upkeep {
+    unsigned window;  /* started and not ended */
+    unsigned kernels; /* in which they use the mapping */
+} zcb_upkeep;
+
 struct zcb_buffer {
     zcb_device *device;
     atomic_bool live;
@@ -83,6 +89,7 @@ struct zcb_buffer {
     zcb_layout layout;
     zcb_need need;
     unsigned char *fixed_address;
+    zcb_descriptor *descriptor; /* NULL but for the buffers of zcbuf/fd.h */
     void (*on_release)(void *context);
     void *context;
 
@@ -99,6 +106,7 @@ struct zcb_buffer {
     size_t waiters; /* threads that have dropped the lock to wait */
     zcb_changes changes;
     zcb_habit habit;
+    zcb_upkeep upkeep;
     bool lent; /* a ZCB_CPU_AT_REST buffer that the GPU has */
     bool failed;
     int failure_code;
@@ -115,6 +123,13 @@ zcb_status zcb_need_from_desc(zcb_device *device, const zcb_desc *desc, zcb_need
 /* zcb_alloc, whatever ZCBUF_POLICY and ZCBUF_METHOD say. */
 zcb_status zcb_alloc_as_described(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer);
 
+/* The steps of making a buffer. The last takes the status of those between, and discards the
+ * buffer if they failed. */
+zcb_status zcb_buffer_start(zcb_device *device, const zcb_desc *desc, bool wrapped,
+                            zcb_buffer **made);
+zcb_status zcb_place_patiently(zcb_buffer *buffer, const zcb_mapping *mapping);
+zcb_status zcb_buffer_publish(zcb_buffer *buffer, zcb_status status, zcb_buffer **published);
+
 zcb_status zcb_check_buffer(const zcb_buffer *buffer);
 
 /* The same, and that it is of this API. */
@@ -130,6 +145,11 @@ static inline void zcb_prefetch_buffer(const zcb_buffer *buffer)
 static inline bool zcb_is_watched(const zcb_buffer *buffer)
 {
     return atomic_load_explicit(&buffer->watched, memory_order_relaxed);
+}
+
+static inline size_t zcb_descriptor_offset(const zcb_buffer *buffer)
+{
+    return (size_t)(buffer->fixed_address - buffer->descriptor->pages.start);
 }
 
 /* The block that kernels use. */

@@ -17,7 +17,7 @@ const zcb_plane *zcb_buffer_plane(const zcb_buffer *buffer, size_t index)
 
 void *zcb_buffer_data(const zcb_buffer *buffer)
 {
-    return buffer ? buffer->fixed_address : NULL;
+    return buffer && !buffer->need.unmappable ? buffer->fixed_address : NULL;
 }
 
 static size_t pooled_bytes(const zcb_block *block)
@@ -37,6 +37,18 @@ static size_t resident_bytes(const zcb_buffer *buffer)
         return host->size;
     return zcb_resident_bytes(zcb_block_data(host),
                               buffer->need.wrapped ? buffer->layout.size : pooled_bytes(host));
+}
+
+static void explain_descriptor(const zcb_buffer *buffer, char *text, size_t capacity)
+{
+    const zcb_descriptor *descriptor = buffer->descriptor;
+    const char *route = "is mapped, and the driver is given the mapping";
+    if (buffer->place.twin)
+        route = "is mapped, and the mapping is mirrored";
+    else if (buffer->place.host->region->method->traits & ZCB_TRAIT_DMA_BUF)
+        route = buffer->need.unmappable ? "is imported, and has no CPU view" : "is imported";
+    zcb_append(text, capacity, "the %s%s%s %s; ", buffer->need.dma_buf ? "dma-buf" : "memfd",
+               descriptor->story ? " " : "", descriptor->story ? descriptor->story : "", route);
 }
 
 zcb_status zcb_buffer_get_info(zcb_buffer *buffer, zcb_buffer_info *info)
@@ -61,6 +73,8 @@ zcb_status zcb_buffer_get_info(zcb_buffer *buffer, zcb_buffer_info *info)
         ours.method = buffer->learning.mirror->name;
         ours.verdict = buffer->learning.mirror_verdict;
     }
+    if (buffer->descriptor)
+        explain_descriptor(buffer, ours.reason, sizeof ours.reason);
     zcb_learning_explain(buffer, ours.reason, sizeof ours.reason);
     if (!buffer->learns)
         zcb_explain_placement(buffer, ours.reason, sizeof ours.reason);

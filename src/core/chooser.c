@@ -6,6 +6,7 @@
 /* Lower is better. */
 typedef enum rank {
     RANK_BEST,
+    RANK_SHARE_DMA_BUF,
     RANK_SHARE,
     RANK_SHARE_WITH_UPKEEP,
     RANK_SHARE_WITH_UPKEEP_AT_FLUSH,
@@ -29,6 +30,8 @@ static const char *obstacle_to_sharing(const zcb_need *need, const zcb_method *m
         return "the policy is must-copy";
     if (method->missing)
         return method->missing;
+    if (method->traits & ZCB_TRAIT_DMA_BUF && !need->dma_buf)
+        return "it takes only dma-bufs";
     if (need->wrapped && !method->import)
         return "it cannot wrap the caller's memory";
     if (need->flags & ZCB_FIXED_ADDRESS && method->traits & ZCB_TRAIT_MOVES)
@@ -81,6 +84,8 @@ static judgement judge_mirror(const zcb_need *need, zcb_device_kind kind)
 
 static judgement judge_sharing(const zcb_need *need, zcb_device_kind kind, unsigned traits)
 {
+    if (traits & ZCB_TRAIT_DMA_BUF)
+        return (judgement){RANK_SHARE_DMA_BUF, "the driver takes the descriptor itself"};
     if (traits & ZCB_TRAIT_MIGRATES)
         return (judgement){RANK_LAST_RESORT, "its pages move on every change of side"};
     if (traits & ZCB_TRAIT_WRITE_COMBINED && !zcb_cpu_only_fills(need))
@@ -107,6 +112,8 @@ static judgement judge_sharing(const zcb_need *need, zcb_device_kind kind, unsig
 
 static judgement judge(const zcb_need *need, zcb_device_kind kind, const zcb_method *method)
 {
+    if (need->unmappable && !(method->traits & ZCB_TRAIT_DMA_BUF))
+        return (judgement){RANK_RULED_OUT, "the dma-buf cannot be mapped"};
     if (method->traits & ZCB_TRAIT_MIRROR)
         return judge_mirror(need, kind);
     const char *obstacle = obstacle_to_sharing(need, method);

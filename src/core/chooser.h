@@ -18,6 +18,8 @@ typedef struct zcb_need {
     zcb_policy policy;
     bool wrapped;
     bool misaligned; /* for the device's kernels */
+    bool dma_buf;
+    bool unmappable;
 } zcb_need;
 
 typedef struct zcb_candidate {

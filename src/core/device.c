@@ -60,6 +60,8 @@ zcb_status zcb_device_create(const zcb_backend *backend, const zcb_options *opti
     zcb_pool_init(&made->pool, &asked);
     pthread_mutex_init(&made->proof_lock, NULL);
     pthread_mutex_init(&made->lock, NULL);
+    pthread_mutex_init(&made->descriptors.lock, NULL);
+    zcb_list_init(&made->descriptors.all);
     zcb_list_init(&made->retiring);
     zcb_list_init(&made->spare_buffers);
     *device = made;
@@ -134,6 +136,7 @@ void zcb_device_release(zcb_device *device)
         return;
 
     zcb_free_spare_buffers(device);
+    zcb_trim_descriptors(device, 0);
     zcb_pool_destroy(device);
     zcb_free_spare_fences(device);
     if (device->own_queue.native)
@@ -143,6 +146,7 @@ void zcb_device_release(zcb_device *device)
         zcb_forget_proofs(&device->methods[i]);
     zcb_profile_destroy(device);
     pthread_mutex_destroy(&device->proof_lock);
+    pthread_mutex_destroy(&device->descriptors.lock);
     pthread_mutex_destroy(&device->lock);
     free(device->state);
     free(device);
@@ -156,6 +160,7 @@ void zcb_close(zcb_device *device)
     device->closed = true;
     pthread_mutex_unlock(&device->lock);
     zcb_collect(device, ZCB_FOREVER);
+    zcb_trim_descriptors(device, 0);
     zcb_pool_trim(device, 0);
     zcb_device_release(device);
 }

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "core/backend.h"
+#include "core/descriptor.h"
 #include "core/pool.h"
 #include "core/settings.h"
 #include "core/timings.h"
@@ -17,7 +18,7 @@ typedef struct zcb_totals {
     _Atomic uint64_t imports;
 } zcb_totals;
 
-/* Locks are taken in this order: a buffer's, proof_lock, the pool's, `lock`. */
+/* Locks are taken in this order: a buffer's, proof_lock, the descriptors', the pool's, `lock`. */
 struct zcb_device {
     const zcb_backend *backend;
     void *state; /* the back end's */
@@ -41,6 +42,7 @@ struct zcb_device {
     zcb_method *overriding_method;
     zcb_queue own_queue; /* never waits for the caller's work; use a copy for each call */
     zcb_pool pool;
+    zcb_descriptors descriptors;
     zcb_totals totals;
     _Atomic uint64_t fence_clock;
     pthread_mutex_t proof_lock;

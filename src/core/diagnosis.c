@@ -37,9 +37,14 @@ static bool works(const subject *each)
     return each->report.verdict != ZCB_UNAVAILABLE;
 }
 
+static bool allocates(const subject *each)
+{
+    return works(each) && !(each->method->traits & ZCB_TRAIT_DMA_BUF);
+}
+
 static bool shares_imports(const subject *each)
 {
-    return each->report.verdict == ZCB_SHARED && each->method->import;
+    return each->report.verdict == ZCB_SHARED && zcb_can_wrap(each->method);
 }
 
 static zcb_status prove(zcb_diagnosis *self, subject *each)
@@ -57,7 +62,7 @@ static zcb_status prove(zcb_diagnosis *self, subject *each)
         snprintf(report->reason, sizeof report->reason, "%s", zcb_error());
     }
     report->remedy = zcb_specialist_for(self->device->info.api)->method_remedy(report);
-    if (report->verdict == ZCB_SHARED && !each->method->import) {
+    if (report->verdict == ZCB_SHARED && !zcb_can_wrap(each->method)) {
         report->min_alignment = self->device->info.alignment;
         report->size_multiple = 1;
     }
@@ -157,7 +162,7 @@ static const struct stage {
     {"proving", prove, works, false},
     {"finding the alignment of", find_alignment, shares_imports, false},
     {"timing plain memory", time_plain_memory, NULL, true},
-    {"timing", time_method, works, true},
+    {"timing", time_method, allocates, true},
     {"ranking the methods", advise, NULL, false},
 };
 
@@ -203,7 +208,8 @@ zcb_status zcb_diagnosis_create(zcb_device *device, uint32_t flags, zcb_diagnosi
         made->subjects[i].report = (zcb_method_report){
             .name = method->name,
             .absent = method->missing != NULL,
-            .can_wrap = method->import || method->traits & ZCB_TRAIT_MIRROR,
+            .can_wrap = zcb_can_wrap(method),
+            .dma_buf_only = method->traits & ZCB_TRAIT_DMA_BUF,
             .pointer_only = method->traits & ZCB_TRAIT_POINTER_ONLY,
             .verdict = method->missing ? ZCB_UNAVAILABLE : ZCB_UNKNOWN,
         };

@@ -4,6 +4,7 @@
 
 #include "core/device.h"
 #include "core/error.h"
+#include "core/heaps.h"
 #include "core/scratch_notice.h"
 #include "util/numbers.h"
 
@@ -24,6 +25,7 @@ typedef struct trial {
     zcb_block *scratch;
     zcb_pages pages;
     zcb_pages second_mapping;
+    zcb_scratch dma_buf;
     unsigned char *written_at; /* NULL: wherever the scratch block's CPU view is now */
     /* A kernel cannot answer in read-only memory, so it answers in a twin that is copied back. */
     zcb_block *twin;
@@ -61,10 +63,41 @@ static zcb_status import_scratch(trial *test, zcb_memory_class of)
     return zcb_block_import(test->device, test->method, memory, &test->scratch);
 }
 
+static bool takes_descriptor(const trial *test)
+{
+    return test->method->traits & ZCB_TRAIT_DMA_BUF;
+}
+
+/* A dma-buf for the method to import, or the like of the caller's part of its mapping. */
+static zcb_status import_dma_buf(trial *test, zcb_memory_class of)
+{
+    size_t page = zcb_page_size();
+    size_t head = of.address_alignment % page;
+    size_t size = test->size + of.size_alignment % page;
+    if (zcb_scratch_create(NULL, head + size, &test->dma_buf) != ZCB_OK)
+        return ZCB_END;
+    unsigned char *start = test->dma_buf.pages.start;
+    test->written_at = start + head;
+    if (of.read_only) {
+        zcb_file read_only = {.size = test->dma_buf.pages.size};
+        int error = zcb_map_file(test->dma_buf.fd, &read_only, &test->second_mapping);
+        if (error)
+            return ZCB_FAIL(ZCB_ERR_NO_MEMORY, "cannot map a dma-buf for the proof: %s",
+                            strerror(error));
+        start = test->second_mapping.start;
+    }
+    zcb_memory memory = {
+        .cpu = start + head, .size = size, .read_only = of.read_only, .fd = test->dma_buf.fd};
+    return zcb_block_import(test->device, test->method, memory, &test->scratch);
+}
+
+/* ZCB_END if there is no such scratch memory. */
 static zcb_status set_up(trial *test, zcb_memory_class of)
 {
     zcb_device *device = test->device;
-    if (of.kind == ZCB_MEMORY_OWN)
+    if (takes_descriptor(test) || of.dma_buf)
+        ZCB_TRY(import_dma_buf(test, of));
+    else if (of.kind == ZCB_MEMORY_OWN)
         ZCB_TRY(zcb_block_allocate(device, test->method, test->size, &test->scratch));
     else
         ZCB_TRY(import_scratch(test, of));
@@ -86,6 +119,7 @@ static void tear_down(trial *test)
     zcb_pool_give(test->device, test->answer, false);
     zcb_pages_unmap(&test->pages);
     zcb_pages_unmap(&test->second_mapping);
+    zcb_scratch_destroy(&test->dma_buf);
 }
 
 /* Scratch memory is no better aligned than the caller's. */
@@ -96,20 +130,31 @@ static loose_word *words_of(const trial *test)
     return (void *)(test->written_at ? test->written_at : zcb_block_data(test->scratch));
 }
 
+/* The kernel's cache upkeep cannot copy a heap's memory. If it fails, the answers show it. */
+static void keep_caches(const trial *test, int (*step)(int, unsigned), unsigned direction)
+{
+    if (takes_descriptor(test))
+        step(test->dma_buf.fd, direction);
+}
+
 static void write_pattern(const trial *test, unsigned round)
 {
     loose_word *words = words_of(test);
+    keep_caches(test, zcb_sync_start, ZCB_SYNC_WRITE);
     for (size_t i = 0; i < test->size / sizeof *words; i++)
         words[i] = pattern(i, round);
     atomic_thread_fence(memory_order_seq_cst); /* drains write-combining buffers */
+    keep_caches(test, zcb_sync_end, ZCB_SYNC_WRITE);
 }
 
 static void count_answers(const trial *test, unsigned round, tally *count)
 {
     const loose_word *words = test->answer ? (void *)zcb_block_data(test->answer) : words_of(test);
     count->asked += test->size / sizeof *words;
+    keep_caches(test, zcb_sync_start, ZCB_SYNC_READ);
     for (size_t i = 0; i < test->size / sizeof *words; i++)
         count->right += words[i] == ~pattern(i, round);
+    keep_caches(test, zcb_sync_end, ZCB_SYNC_READ);
 }
 
 static zcb_status launch(const trial *test)
@@ -226,5 +271,8 @@ zcb_status zcb_experiment(zcb_device *device, const zcb_method *method, zcb_memo
     zcb_announce_scratch(true);
     zcb_status status = run_on_own_queue(device, method, of, stored, findings);
     zcb_announce_scratch(false);
-    return status;
+    if (status != ZCB_END)
+        return status;
+    *findings = (zcb_findings){.outcome = ZCB_HAD_NO_SCRATCH};
+    return ZCB_OK;
 }

@@ -11,6 +11,7 @@ typedef enum zcb_outcome {
     ZCB_SAW_SOME,
     ZCB_SAW_NONE,
     ZCB_SAW_WRONG_DATA, /* even with the method's own hand-overs */
+    ZCB_HAD_NO_SCRATCH, /* it takes a dma-buf, and the machine gives none */
 } zcb_outcome;
 
 typedef struct zcb_findings {

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -121,16 +120,10 @@ void zcb_free_spare_fences(zcb_device *device)
 
 static zcb_status wait_for_fd(int fd, uint64_t deadline)
 {
-    struct pollfd watched = {.fd = fd, .events = POLLIN};
-    int ready;
-    do {
-        uint64_t now = zcb_now();
-        struct timespec left = zcb_timespec(deadline > now ? deadline - now : 0);
-        ready = ppoll(&watched, 1, deadline == ZCB_FOREVER ? NULL : &left, NULL);
-    } while (ready < 0 && errno == EINTR);
-    if (ready == 0)
+    int error = zcb_wait_until_ready(fd, false, deadline);
+    if (error == ETIMEDOUT)
         return ZCB_TIMEOUT;
-    if (ready < 0 || !(watched.revents & POLLIN))
+    if (error)
         return ZCB_FAIL(ZCB_ERR_DRIVER, "an outside party's fence descriptor hung up or failed");
     return ZCB_OK;
 }

@@ -6,6 +6,7 @@
 #include "core/learning.h"
 #include "core/pending.h"
 #include "core/transfer.h"
+#include "core/upkeep.h"
 #include "util/hot.h"
 
 ZCB_HOT zcb_status zcb_gpu_device(const zcb_backend *backend, const zcb_use *uses, size_t count,
@@ -43,9 +44,21 @@ static void cancel_all(zcb_use *uses, size_t count)
             if (use->buffer->learns)
                 zcb_learning_closing(use->buffer, bracket, true);
             zcb_bracket_close(use, bracket);
+            zcb_upkeep_settle(use->buffer);
         }
         pthread_mutex_unlock(&use->buffer->lock);
     }
+}
+
+/* No queue can wait for these, so the CPU does. */
+static zcb_status wait_for_outside(zcb_buffer *buffer, const zcb_bracket *bracket)
+{
+    do {
+        zcb_pending_wait(buffer, ZCB_WORK_OUTSIDE, ZCB_FOREVER);
+        if (buffer->descriptor)
+            ZCB_TRY(zcb_await_descriptor(buffer, bracket->access, ZCB_FOREVER));
+    } while (zcb_pending_has(buffer, ZCB_WORK_OUTSIDE));
+    return zcb_bracket_admit(buffer, bracket);
 }
 
 static zcb_status open_one(const zcb_queue *queue, zcb_use *use, bool timed)
@@ -56,10 +69,8 @@ static zcb_status open_one(const zcb_queue *queue, zcb_use *use, bool timed)
     zcb_buffer *buffer = use->buffer;
     pthread_mutex_lock(&buffer->lock);
     zcb_status status = zcb_bracket_admit(buffer, &bracket);
-    if (status == ZCB_OK && zcb_pending_has(buffer, ZCB_WORK_OUTSIDE)) {
-        zcb_pending_wait(buffer, ZCB_WORK_OUTSIDE, ZCB_FOREVER);
-        status = zcb_bracket_admit(buffer, &bracket);
-    }
+    if (status == ZCB_OK && (buffer->descriptor || zcb_pending_has(buffer, ZCB_WORK_OUTSIDE)))
+        status = wait_for_outside(buffer, &bracket);
     if (status == ZCB_OK && timed)
         zcb_learning_opened(buffer, &bracket);
     if (status == ZCB_OK)
@@ -77,6 +88,8 @@ static zcb_status ready_locked(zcb_queue *queue, zcb_use *use)
     ZCB_TRY(zcb_pending_order(buffer, queue, bracket->access));
     ZCB_TRY(zcb_check_not_failed(buffer));
     ZCB_TRY(zcb_transfer_to_gpu(buffer, queue, bracket));
+    if (buffer->need.dma_buf)
+        ZCB_TRY(zcb_upkeep_for_gpu(buffer, bracket));
     bracket->ordered_before = buffer->last_serial + 1;
 
     const zcb_block *block = zcb_gpu_block(buffer);

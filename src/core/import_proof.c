@@ -31,7 +31,7 @@ zcb_status zcb_prove_import(zcb_device *device, const char *method, size_t addre
     ZCB_TRY(check_alignment("size_alignment", size_alignment));
     zcb_method *found;
     ZCB_TRY(zcb_find_method(device, method, &found));
-    if (!found->import && !(found->traits & ZCB_TRAIT_MIRROR))
+    if (!zcb_can_wrap(found))
         return ZCB_FAIL(ZCB_ERR_INVALID, "%s cannot wrap the caller's memory", found->name);
     /* With no handle there is no start that a driver could object to, or move to a shadow. */
     if (device->gives_addresses || found->traits & ZCB_TRAIT_POINTER_ONLY)

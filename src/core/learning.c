@@ -28,6 +28,8 @@ static const char *place_for_both_views(zcb_buffer *buffer, const zcb_mapping *m
         return "the policy or the named method leaves no choice";
     if (need->flow == ZCB_GPU_ONLY && !need->wrapped)
         return "it is a temporary";
+    if (need->dma_buf)
+        return "it is a dma-buf";
     zcb_method *mirror = mirror_method(buffer->device);
     const zcb_proof *proof;
     if (!mirror || zcb_proof_for(buffer->device, mirror, (zcb_memory_class){0}, &proof) != ZCB_OK ||

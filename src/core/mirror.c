@@ -91,3 +91,15 @@ zcb_status zcb_mirror_update(zcb_buffer *buffer, zcb_queue *queue, zcb_area area
         return status;
     return zcb_changes_clear(&buffer->changes, area, from);
 }
+
+static zcb_status stop_at_first(size_t begin, size_t end, void *context)
+{
+    (void)begin, (void)end, (void)context;
+    return ZCB_END;
+}
+
+bool zcb_mirror_is_newer(const zcb_buffer *buffer, zcb_area area, zcb_side side)
+{
+    return buffer->place.twin &&
+           zcb_changes_visit(&buffer->changes, area, side, stop_at_first, NULL) == ZCB_END;
+}

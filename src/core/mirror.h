@@ -11,4 +11,7 @@ zcb_status zcb_mirror_update(zcb_buffer *buffer, zcb_queue *queue, zcb_area area
 
 void zcb_count_copy(zcb_buffer *buffer, zcb_side from, size_t bytes);
 
+/* Whether the buffer is a mirror, with bytes in the area that are newer on this side. */
+bool zcb_mirror_is_newer(const zcb_buffer *buffer, zcb_area area, zcb_side side);
+
 #endif

@@ -25,9 +25,16 @@ static zcb_memory callers_memory(const attempt *try)
 static zcb_status import(const attempt *try, const zcb_method *method, zcb_memory memory)
 {
     zcb_buffer *buffer = try->buffer;
-    ZCB_TRY(zcb_block_import(buffer->device, method, memory, &buffer->place.host));
-    buffer->place.host->offset = (size_t)(buffer->fixed_address - memory.cpu);
-    zcb_count(&buffer->device->totals.imports, method->import ? 1 : 0);
+    zcb_block **host = &buffer->place.host;
+    if (buffer->descriptor)
+        *host = zcb_descriptor_take_import(buffer->device, buffer->descriptor, method, &memory);
+    if (!*host) {
+        ZCB_TRY(zcb_block_import(buffer->device, method, memory, host));
+        zcb_count(&buffer->device->totals.imports, method->import ? 1 : 0);
+    }
+    (*host)->offset = method->traits & ZCB_TRAIT_DMA_BUF
+                          ? zcb_descriptor_offset(buffer)
+                          : (size_t)(buffer->fixed_address - memory.cpu);
     return ZCB_OK;
 }
 
@@ -49,7 +56,8 @@ static zcb_status pin_or_borrow(const attempt *try)
     const zcb_method *staging = &device->staging;
     /* Where pinning is an import that may keep a shadow, the driver may write all that it spans. */
     bool delicate = try->buffer->layout.has_gaps || !try->mapping->writable;
-    if (staging->import && !(delicate && staging->traits & ZCB_TRAIT_EXCLUSIVE) &&
+    if (staging->import && !try->buffer->need.dma_buf &&
+        !(delicate && staging->traits & ZCB_TRAIT_EXCLUSIVE) &&
         import(try, staging, callers_memory(try)) == ZCB_OK)
         return ZCB_OK;
     return import(try, &device->plain, callers_memory(try));
@@ -74,6 +82,7 @@ static zcb_status consult_proof(attempt *try, zcb_memory_class of, bool must_sha
 {
     const zcb_need *need = &try->buffer->need;
     const zcb_proof *proof;
+    of.dma_buf = need->dma_buf && of.kind == ZCB_MEMORY_DEVICE;
     ZCB_TRY(zcb_proof_for(try->buffer->device, try->method, of, &proof));
     try->buffer->place.proof = proof;
     bool may_do_without = !must_share && need->policy != ZCB_MUST_SHARE &&
@@ -115,6 +124,10 @@ static const char *objection_to(const attempt *try, const zcb_memory *memory)
         if (buffer->need.misaligned)
             return "an aligned range would take in bytes that are not the buffer's";
     }
+    bool by_address = buffer->device->gives_addresses || method->traits & ZCB_TRAIT_POINTER_ONLY;
+    if (buffer->need.dma_buf && by_address && !(method->traits & ZCB_TRAIT_PINS) &&
+        buffer->device->info.kind != ZCB_DEVICE_CPU)
+        return "a GPU cannot fault in the mapping of a dma-buf";
     return method->objection ? method->objection(buffer->device, memory, try->mapping->kind) : NULL;
 }
 
@@ -127,7 +140,8 @@ static zcb_status wrap_shared(attempt *try)
     zcb_memory wide = widened(exact, zcb_min(device->info.alignment, page));
     zcb_memory_kind kind = try->mapping->kind;
     /* Only a method with hand-overs can have a shadow, and write it back. */
-    bool delicate = try->method->to_cpu && (buffer->layout.has_gaps || exact.read_only);
+    bool delicate = buffer->need.dma_buf ||
+                    (try->method->to_cpu && (buffer->layout.has_gaps || exact.read_only));
     bool by_address = device->gives_addresses || try->method->traits & ZCB_TRAIT_POINTER_ONLY;
 
     try->refusal = objection_to(try, &exact);
@@ -150,16 +164,52 @@ static zcb_status wrap_shared(attempt *try)
     return try->refusal ? ZCB_OK : import(try, try->method, wide);
 }
 
+static zcb_status import_dma_buf(attempt *try)
+{
+    const zcb_buffer *buffer = try->buffer;
+    const zcb_descriptor *descriptor = buffer->descriptor;
+    const zcb_method *method = try->method;
+    zcb_memory whole = {.cpu = descriptor->map_error ? NULL : descriptor->pages.start,
+                        .size = descriptor->file.size,
+                        .read_only = !descriptor->file.writable,
+                        .fd = descriptor->fd};
+    if (zcb_descriptor_offset(buffer) && !(buffer->need.flags & ZCB_ACCEPT_OFFSET) &&
+        !buffer->device->gives_addresses && !(method->traits & ZCB_TRAIT_POINTER_ONLY))
+        try->refusal =
+            "its handle starts where the dma-buf does, so an offset takes ZCB_ACCEPT_OFFSET";
+    else if (method->objection)
+        try->refusal = method->objection(buffer->device, &whole, ZCB_MEMORY_DEVICE);
+    if (!try->refusal)
+        ZCB_TRY(consult_proof(try, (zcb_memory_class){0}, false));
+    return try->refusal ? ZCB_OK : import(try, method, whole);
+}
+
 static zcb_status try_method(attempt *try)
 {
+    if (try->method->traits & ZCB_TRAIT_DMA_BUF)
+        return import_dma_buf(try);
     if (try->method->traits & ZCB_TRAIT_MIRROR)
         return make_mirror(try);
     return try->mapping ? wrap_shared(try) : allocate_shared(try);
 }
 
+bool zcb_import_can_be_kept(const zcb_buffer *buffer)
+{
+    const zcb_placement *place = &buffer->place;
+    if (!buffer->descriptor || !place->host)
+        return false;
+    /* A driver's shadow would go stale while others write. */
+    const zcb_method *method = place->host->region->method;
+    return place->twin || !method->to_cpu || method->traits & ZCB_TRAIT_DMA_BUF ||
+           place->proof->verdict == ZCB_SHARED;
+}
+
 static void give_blocks_back(zcb_buffer *buffer, bool reusable)
 {
-    zcb_pool_give(buffer->device, buffer->place.host, reusable);
+    if (reusable && zcb_import_can_be_kept(buffer))
+        zcb_descriptor_keep_import(buffer->device, buffer->descriptor, buffer->place.host);
+    else
+        zcb_pool_give(buffer->device, buffer->place.host, reusable);
     zcb_pool_give(buffer->device, buffer->place.twin, reusable);
     buffer->place.host = buffer->place.twin = NULL;
 }
@@ -177,9 +227,10 @@ static void list_reasons(const zcb_buffer *buffer, size_t first, size_t stop, ch
     for (size_t i = first; i < stop; i++) {
         const zcb_candidate *candidate = &buffer->place.ranking.candidates[i];
         const zcb_method *method = &buffer->device->methods[candidate->method];
-        bool beside_the_point = buffer->need.wrapped && !buffer->need.named && !method->import &&
-                                !(method->traits & ZCB_TRAIT_MIRROR);
-        if (candidate->reason && !beside_the_point)
+        bool beside_the_point = method->traits & ZCB_TRAIT_DMA_BUF
+                                    ? !buffer->need.dma_buf
+                                    : buffer->need.wrapped && !zcb_can_wrap(method);
+        if (candidate->reason && (buffer->need.named || !beside_the_point))
             zcb_append(text, capacity, "; not %s: %s", method->name, candidate->reason);
     }
 }
@@ -223,7 +274,10 @@ zcb_status zcb_place(zcb_buffer *buffer, const zcb_mapping *mapping)
         driver_code = driver_code ? driver_code : code;
         if (status != ZCB_OK)
             zcb_append(failures, sizeof failures, "; %s failed on %s: %s", try.method->name,
-                       zcb_memory_kind_name(mapping ? mapping->kind : ZCB_MEMORY_OWN), zcb_error());
+                       buffer->need.dma_buf
+                           ? "a dma-buf"
+                           : zcb_memory_kind_name(mapping ? mapping->kind : ZCB_MEMORY_OWN),
+                       zcb_error());
         if (status == ZCB_ERR_NO_MEMORY)
             outcome = status;
         give_blocks_back(buffer, true);
@@ -243,4 +297,7 @@ void zcb_explain_placement(const zcb_buffer *buffer, char *text, size_t capacity
     /* Whoever gets a copy that was not the first choice wants to know what stood in the way. */
     if (place->twin && place->ranking.copy_is_a_fallback)
         list_reasons(buffer, place->chosen + 1, place->ranking.count, text, capacity);
+    else if (buffer->need.dma_buf && !place->twin &&
+             !(place->host->region->method->traits & ZCB_TRAIT_DMA_BUF))
+        list_reasons(buffer, place->ranking.usable, place->ranking.count, text, capacity);
 }

@@ -25,6 +25,7 @@ static const zcb_proof *recall(zcb_method *method, zcb_memory_class of)
 {
     const zcb_proof *proof = atomic_load(&method->proofs);
     while (proof && !(proof->of.kind == of.kind && proof->of.read_only == of.read_only &&
+                      proof->of.dma_buf == of.dma_buf &&
                       proof->of.address_alignment == of.address_alignment &&
                       proof->of.size_alignment == of.size_alignment))
         proof = proof->next;
@@ -41,10 +42,14 @@ static void interpret(const zcb_method *method, zcb_outcome outcome, zcb_proof *
 {
     switch (outcome) {
     case ZCB_SAW_ALL:
-        proof->needs_upkeep = method->traits & ZCB_TRAIT_UPKEEP_AT_FLUSH;
+        proof->needs_upkeep = method->traits & (ZCB_TRAIT_UPKEEP_AT_FLUSH | ZCB_TRAIT_DMA_BUF);
         if (method->traits & ZCB_TRAIT_MIGRATES)
             conclude(proof, ZCB_MIGRATED,
                      "both sides see each other's writes, but the pages move between them");
+        else if (method->traits & ZCB_TRAIT_DMA_BUF)
+            conclude(proof, ZCB_SHARED,
+                     "each side saw the other's writes to a dma-buf, with only the kernel's cache "
+                     "upkeep in between");
         else if (proof->needs_upkeep)
             conclude(proof, ZCB_SHARED,
                      "writes were seen with no call in between but the flush, at which the driver "
@@ -69,6 +74,11 @@ static void interpret(const zcb_method *method, zcb_outcome outcome, zcb_proof *
         conclude(proof, ZCB_UNKNOWN,
                  "small writes got across with no call in between, but large ones did not");
         break;
+    case ZCB_HAD_NO_SCRATCH:
+        conclude(proof, ZCB_UNKNOWN,
+                 "there is no dma-buf to experiment on: neither /dev/dma_heap/system nor "
+                 "/dev/udmabuf gives one");
+        break;
     case ZCB_SAW_WRONG_DATA:
         conclude(proof, ZCB_UNAVAILABLE, "it gives wrong data even when used by the rules");
         break;
@@ -82,7 +92,7 @@ static zcb_status prove(zcb_device *device, const zcb_method *method, zcb_verdic
         conclude(proof, ZCB_UNAVAILABLE, method->missing);
     } else if (method->traits & ZCB_TRAIT_MIRROR) {
         conclude(proof, ZCB_COPIED, "zcbuf copies the bytes that changed, and counts them");
-    } else if (proof->of.kind == ZCB_MEMORY_DEVICE) {
+    } else if (proof->of.kind == ZCB_MEMORY_DEVICE && !proof->of.dma_buf) {
         conclude(proof, ZCB_UNKNOWN, "a device mapping has no scratch memory to experiment on");
     } else {
         zcb_findings findings;
@@ -168,8 +178,7 @@ zcb_status zcb_prove(zcb_device *device, const char *method, zcb_method_info *in
     ZCB_TRY(zcb_proof_for(device, found, (zcb_memory_class){0}, &proof));
     zcb_method_info ours = {
         .verdict = proof->verdict,
-        .can_wrap = (found->import && !(found->traits & ZCB_TRAIT_DMA_BUF)) ||
-                    found->traits & ZCB_TRAIT_MIRROR,
+        .can_wrap = zcb_can_wrap(found),
         .fixed_address = !(found->traits & ZCB_TRAIT_MOVES),
         .reads_at_once = !(found->traits & (ZCB_TRAIT_MOVES | ZCB_TRAIT_ONE_SIDE)),
         .needs_upkeep = proof->needs_upkeep,

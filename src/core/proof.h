@@ -9,6 +9,7 @@
 typedef struct zcb_memory_class {
     zcb_memory_kind kind;
     bool read_only;
+    bool dma_buf;             /* the mapping of one, which a heap can give scratch memory for */
     size_t address_alignment; /* a power of two, at most the page size */
     size_t size_alignment;    /* likewise; zcb_classify gives 1, 64 or the page size */
 } zcb_memory_class;

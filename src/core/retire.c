@@ -8,6 +8,7 @@
 #include "core/pending.h"
 #include "core/place.h"
 #include "core/transfer.h"
+#include "core/upkeep.h"
 #include "os/clock.h"
 #include "util/numbers.h"
 
@@ -38,9 +39,12 @@ void zcb_discard(zcb_buffer *buffer)
         zcb_address_forget(buffer);
     if (buffer->need.flags & ZCB_LEARN)
         zcb_learning_discard(buffer);
+    zcb_upkeep_stop(buffer);
     zcb_unplace(buffer, !buffer->failed);
     if (buffer->need.wrapped)
         zcb_address_forget(buffer);
+    if (buffer->descriptor)
+        zcb_descriptor_give(device, buffer->descriptor);
     free(buffer->failure);
     buffer->failure = NULL;
 
@@ -53,8 +57,10 @@ void zcb_discard(zcb_buffer *buffer)
     zcb_list_append(&device->spare_buffers, &buffer->link);
     pthread_mutex_unlock(&device->lock);
 
-    if (closed)
+    if (closed) {
+        zcb_trim_descriptors(device, 0);
         zcb_pool_trim(device, 0);
+    }
     if (on_release) {
         callbacks_running++;
         on_release(context);
@@ -71,11 +77,11 @@ static zcb_status finish(zcb_buffer *buffer, uint64_t deadline)
 {
     pthread_mutex_lock(&buffer->lock);
     bool idle = zcb_pending_wait(buffer, ZCB_WORK_READ, deadline);
-    zcb_status status = idle ? zcb_transfer_back(buffer) : ZCB_TIMEOUT;
+    zcb_status status = idle ? zcb_transfer_back(buffer, deadline) : ZCB_TIMEOUT;
     pthread_mutex_unlock(&buffer->lock);
     if (status == ZCB_OK) {
         zcb_discard(buffer);
-    } else if (idle) {
+    } else if (status != ZCB_TIMEOUT) {
         zcb_failure failure;
         zcb_set_error(zcb_driver_error(),
                       "a released buffer's memory may lack the GPU's last writes: %s", zcb_error());
@@ -245,6 +251,7 @@ zcb_status zcb_trim(zcb_device *device, size_t keep_bytes)
 {
     ZCB_TRY(zcb_check_device(device));
     collect_ready(device, SIZE_MAX);
+    zcb_trim_descriptors(device, keep_bytes);
     zcb_pool_trim(device, keep_bytes);
     if (!keep_bytes)
         zcb_free_spare_buffers(device);

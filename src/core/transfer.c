@@ -6,6 +6,7 @@
 #include "core/mirror.h"
 #include "core/pending.h"
 #include "core/place.h"
+#include "core/upkeep.h"
 #include "util/hot.h"
 
 static zcb_area whole(const zcb_buffer *buffer)
@@ -79,8 +80,25 @@ static zcb_status await(zcb_buffer *buffer, zcb_queue *queue, bool queued, zcb_s
     return waited != ZCB_OK ? waited : status;
 }
 
+/* A dma-buf's cache upkeep has to end once the copy has, so the CPU waits for it. The library's own
+ * queue will do, since whoever made the bytes stale has waited for the work on them. */
+static zcb_status copy_with_upkeep(zcb_buffer *buffer, zcb_area area, zcb_side from)
+{
+    if (!zcb_mirror_is_newer(buffer, area, from))
+        return ZCB_OK;
+    ZCB_TRY(zcb_upkeep_begin(buffer, from == ZCB_SIDE_CPU ? ZCB_SYNC_READ : ZCB_SYNC_BOTH));
+    zcb_queue queue = buffer->device->own_queue;
+    bool queued = false;
+    zcb_status status = zcb_mirror_update(buffer, &queue, area, from, &queued);
+    status = await(buffer, &queue, queued, status);
+    ZCB_TRY(zcb_upkeep_settle(buffer));
+    return status;
+}
+
 static zcb_status fetch(zcb_buffer *buffer, zcb_area area, zcb_access access)
 {
+    if (buffer->need.dma_buf && buffer->place.twin)
+        return access == ZCB_OVERWRITE ? ZCB_OK : copy_with_upkeep(buffer, area, ZCB_SIDE_GPU);
     zcb_queue queue = buffer->device->own_queue;
     bool queued = false;
     zcb_status status = queue_to_host(buffer, &queue, area, access, &queued);
@@ -101,6 +119,8 @@ zcb_status zcb_transfer_start(zcb_buffer *buffer)
     buffer->habit = (zcb_habit){.cpu_was_last = true,
                                 .cpu_comes_after = flow == ZCB_TO_CPU ? 1 : 0,
                                 .cpu_reads = flow == ZCB_TO_CPU ? whole(buffer) : (zcb_area){0}};
+    if (buffer->need.dma_buf && has_flag(buffer, ZCB_CPU_AT_REST))
+        ZCB_TRY(zcb_upkeep_settle(buffer));
     if (buffer->place.twin && buffer->need.wrapped)
         return zcb_changes_mark(&buffer->changes, whole(buffer), ZCB_SIDE_CPU);
     if (has_flag(buffer, ZCB_CPU_AT_REST))
@@ -173,7 +193,9 @@ ZCB_HOT zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, zcb
         if (!cpu_may_stay)
             status = change_view(buffer, queue, ZCB_VIEW_GPU, &moved);
     } else if (buffer->place.twin && bracket->access != ZCB_OVERWRITE) {
-        status = zcb_mirror_update(buffer, queue, bracket->area, ZCB_SIDE_CPU, &moved);
+        status = buffer->need.dma_buf
+                     ? copy_with_upkeep(buffer, bracket->area, ZCB_SIDE_CPU)
+                     : zcb_mirror_update(buffer, queue, bracket->area, ZCB_SIDE_CPU, &moved);
     }
     if (moved) {
         bracket->unflushed = true;
@@ -204,8 +226,8 @@ static bool may_go_ahead(const zcb_buffer *buffer, const zcb_queue *queue, bool 
     if (!zcb_cpu_comes_next(buffer) || buffer->open.count > 1 ||
         buffer->need.flow == ZCB_GPU_ONLY || queue->out_of_order || !host || buffer->failed)
         return false;
-    if (buffer->place.twin &&
-        (!buffer->habit.cpu_reads.rows || host->region->method->traits & ZCB_TRAIT_COPIES_BLOCK))
+    if (buffer->place.twin && (!buffer->habit.cpu_reads.rows || buffer->need.dma_buf ||
+                               host->region->method->traits & ZCB_TRAIT_COPIES_BLOCK))
         return false;
     if (is_handed_over(buffer) && !buffer->place.proof->chains_hand_overs)
         return false;
@@ -277,10 +299,19 @@ zcb_status zcb_transfer_stop_mirror(zcb_buffer *buffer, zcb_block **spare)
     return zcb_transfer_after_host_write(buffer);
 }
 
-zcb_status zcb_transfer_back(zcb_buffer *buffer)
+zcb_status zcb_transfer_back(zcb_buffer *buffer, uint64_t deadline)
 {
-    if (!buffer->need.wrapped || has_flag(buffer, ZCB_READ_ONLY))
+    if (!buffer->need.wrapped)
         return ZCB_OK;
-    ZCB_TRY(zcb_check_not_failed(buffer));
-    return fetch(buffer, whole(buffer), ZCB_READ);
+    if (!has_flag(buffer, ZCB_READ_ONLY)) {
+        ZCB_TRY(zcb_check_not_failed(buffer));
+        if (buffer->descriptor && zcb_mirror_is_newer(buffer, whole(buffer), ZCB_SIDE_GPU))
+            ZCB_TRY(zcb_await_descriptor(buffer, ZCB_WRITE, deadline));
+        ZCB_TRY(fetch(buffer, whole(buffer), ZCB_READ));
+    }
+    /* Others may write while an import is idle, so the next buffer must start with a hand-over. */
+    if (zcb_import_can_be_kept(buffer) && is_handed_over(buffer) && !buffer->failed &&
+        hand_over_now(buffer, ZCB_VIEW_CPU_WRITE) != ZCB_OK)
+        zcb_mark_failed(buffer);
+    return zcb_upkeep_stop(buffer);
 }

@@ -41,7 +41,8 @@ zcb_status zcb_transfer_expected(zcb_buffer *buffer);
 zcb_status zcb_transfer_start_mirror(zcb_buffer *buffer, zcb_block **spare, bool to_be_overwritten);
 zcb_status zcb_transfer_stop_mirror(zcb_buffer *buffer, zcb_block **spare);
 
-/* Leaves wrapped memory with the latest bytes, once all work has finished. */
-zcb_status zcb_transfer_back(zcb_buffer *buffer);
+/* Leaves wrapped memory with the latest bytes, once all work has finished. The deadline is for a
+ * dma-buf's own fences. */
+zcb_status zcb_transfer_back(zcb_buffer *buffer, uint64_t deadline);
 
 #endif

@@ -42,7 +42,9 @@ static zcb_status measure_all(zcb_device *device, zcb_verdict verdicts[ZCB_MAX_M
         if (proof->stored)
             ZCB_TRY(zcb_proof_afresh(device, method, (zcb_memory_class){0}, &proof));
         verdicts[i] = proof->verdict;
-        timings.known[i] = proof->verdict == ZCB_SHARED || method->traits & ZCB_TRAIT_MIRROR;
+        bool allocates = !(method->traits & ZCB_TRAIT_DMA_BUF);
+        timings.known[i] =
+            (proof->verdict == ZCB_SHARED && allocates) || method->traits & ZCB_TRAIT_MIRROR;
     }
     ZCB_TRY(zcb_time_methods(device, &timings));
     return zcb_adopt_timings(device, &timings);

@@ -20,11 +20,12 @@ static size_t count;
 void configurations_list(void)
 {
     count = POLICY_COUNT;
-    for (const char *method; (method = zcb_method_name(rig.device, count - POLICY_COUNT));) {
+    const char *method;
+    for (size_t i = 0; (method = zcb_method_name(rig.device, i)); i++) {
         CHECK(count < MAX_CONFIGURATIONS);
-        all[count++] = (configuration){method, ZCB_POLICY_DEFAULT, method};
         /* A proof waits for the GPU, so it must not come up while a test holds a queue. */
-        proof_of(method);
+        if (!proof_of(method).dma_buf_only)
+            all[count++] = (configuration){method, ZCB_POLICY_DEFAULT, method};
     }
 }
 

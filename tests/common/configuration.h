@@ -12,7 +12,8 @@ typedef struct configuration {
 
 extern configuration configured;
 
-/* The three policies, then the device's methods. The first is the default. */
+/* The three policies, then the device's methods but for those of dma-bufs. The first is the
+ * default. */
 void configurations_list(void);
 size_t configuration_count(void);
 void configuration_select(size_t index);
