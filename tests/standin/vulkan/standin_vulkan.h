@@ -1,5 +1,5 @@
 /* What a test may ask of the Vulkan stand-in. Look the functions up by name with
- * vkGetInstanceProcAddr or vkGetDeviceProcAddr; a real driver gives NULL. */
+ * vkGetDeviceProcAddr; a real driver gives NULL. */
 #ifndef STANDIN_VULKAN_H
 #define STANDIN_VULKAN_H
 
@@ -10,7 +10,7 @@
 #define STANDIN_VULKAN_EXIT_STATUS 70
 
 /* A count for this process so far, or -1 for an unknown name. The names are:
- *   vkQueueSubmit, ...  calls of an entry point in calls.h, failed ones included
+ *   vkQueueSubmit, ...  calls of one of the FALLIBLE_CALLS in driver/calls.h, failed ones too
  *   live_memory         allocations and imports that have not been freed
  *   live_objects        those, and buffers, fences, semaphores and devices
  *   violations          broken rules that no test has taken */
