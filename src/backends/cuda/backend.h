@@ -59,6 +59,9 @@ void zcb_cuda_create_beacons(zcb_device *device);
 void zcb_cuda_destroy_beacons(zcb_device *device);
 void zcb_cuda_queue_beacon(zcb_fence *fence, CUstream stream);
 
+/* dma_buf.c */
+extern const zcb_method zcb_cuda_dma_buf_row;
+
 /* methods.c */
 void zcb_cuda_offer_methods(zcb_device *device);
 

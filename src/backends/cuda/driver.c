@@ -14,11 +14,12 @@ static void *library;
 static zcb_status bind(void *opened, const char *file)
 {
 #define REQUIRED(name) {#name, offsetof(zcb_cuda_calls, name), false},
+#define OPTIONAL(name) {#name, offsetof(zcb_cuda_calls, name), true},
     static const zcb_symbol symbols[] = {
         {"cuDevicePrimaryCtxRelease_v2", offsetof(zcb_cuda_calls, release_primary_context), true},
         {"cuStreamGetId", offsetof(zcb_cuda_calls, stream_id), true},
         {"cuStreamWriteValue32_v2", offsetof(zcb_cuda_calls, write_value), true},
-        ZCB_CUDA_CALLS(REQUIRED)};
+        ZCB_CUDA_EXTERNAL_MEMORY_CALLS(OPTIONAL) ZCB_CUDA_CALLS(REQUIRED)};
     static const zcb_symbol before_11 = {"cuDevicePrimaryCtxRelease",
                                          offsetof(zcb_cuda_calls, release_primary_context), false};
     const char *missing = zcb_library_bind(opened, symbols, ZCB_COUNT(symbols), &zcb_cu);

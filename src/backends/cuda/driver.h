@@ -51,10 +51,17 @@
     X(cuStreamWaitEvent)                                                                           \
     X(cuThreadExchangeStreamCaptureMode)
 
+/* Those that one method alone needs. */
+#define ZCB_CUDA_EXTERNAL_MEMORY_CALLS(X)                                                          \
+    X(cuDestroyExternalMemory)                                                                     \
+    X(cuExternalMemoryGetMappedBuffer)                                                             \
+    X(cuImportExternalMemory)
+
 typedef struct zcb_cuda_calls {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
 #define MEMBER(name) __typeof__(name) *name;
     ZCB_CUDA_CALLS(MEMBER)
+    ZCB_CUDA_EXTERNAL_MEMORY_CALLS(MEMBER)
 #undef MEMBER
     CUresult (*release_primary_context)(CUdevice device);
     CUresult (*stream_id)(CUstream stream, unsigned long long *id); /* NULL before 12.0 */

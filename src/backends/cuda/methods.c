@@ -174,6 +174,14 @@ static const zcb_method *offer(zcb_device *device, const zcb_method *row, unsign
     return method;
 }
 
+/* No attribute tells: those that name dma-buf are about exporting one. */
+static bool imports_dma_bufs(bool integrated, int capability)
+{
+    return integrated && capability >= 110 && zcb_cu.version >= 13000 &&
+           zcb_cu.cuImportExternalMemory && zcb_cu.cuExternalMemoryGetMappedBuffer &&
+           zcb_cu.cuDestroyExternalMemory;
+}
+
 void zcb_cuda_offer_methods(zcb_device *device)
 {
     zcb_cuda *cuda = zcb_cuda_of(device);
@@ -206,6 +214,8 @@ void zcb_cuda_offer_methods(zcb_device *device)
     offer(device, concurrent ? &managed_row : &attached_managed_row,
           integrated ? managed_traits : ZCB_TRAIT_MIGRATES,
           has(device, CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY), "the device has no managed memory");
+    offer(device, &zcb_cuda_dma_buf_row, 0, imports_dma_bufs(integrated, capability),
+          "CUDA imports dma-bufs only on Jetson Thor and later, from 13.0");
     zcb_device_offer(device, &mirror_row);
 
     device->twin = twin_row;

@@ -75,6 +75,10 @@ static const char *method_remedy(const zcb_method_report *report)
     if (report->driver_code == CUDA_ERROR_OUT_OF_MEMORY)
         return "The driver could not get or pin the memory. See what else is using the GPU, and "
                "whether a container limits memory.";
+    if (strcmp(report->name, "cuda.dma_buf") == 0 && report->driver_code)
+        return "The driver refused a dma-buf from the system's heap. See dmesg, and try the latest "
+               "JetPack. zcb_wrap_fd goes on to the descriptor's mapping, which it shares or "
+               "mirrors.";
     return NULL;
 }
 

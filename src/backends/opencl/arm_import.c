@@ -11,7 +11,6 @@
 #include "util/numbers.h"
 
 enum {
-    IMPORT_TYPE_ARM = 0x40B2,
     IMPORT_TYPE_HOST_ARM = 0x40B3
 };
 
@@ -97,7 +96,7 @@ static const char *meaning(cl_int plain, cl_int typed)
 /* The two forms mean the same, but a driver may take only one, and only both codes tell why. */
 static zcb_status call_driver(const zcb_opencl *opencl, zcb_memory *memory)
 {
-    static const intptr_t host_type[] = {IMPORT_TYPE_ARM, IMPORT_TYPE_HOST_ARM, 0};
+    static const intptr_t host_type[] = {ZCB_IMPORT_TYPE_ARM, IMPORT_TYPE_HOST_ARM, 0};
     const intptr_t *const forms[] = {NULL, host_type};
     cl_mem_flags flags = memory->read_only ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
     cl_int codes[ZCB_COUNT(forms)] = {0};

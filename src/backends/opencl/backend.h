@@ -26,6 +26,7 @@ typedef struct zcb_opencl {
     char *extensions;
     zcb_create_buffer_nv *create_buffer_nv;
     zcb_opencl_arm arm;
+    zcb_opencl_external external;
     zcb_opencl_svm svm;
     zcb_opencl_usm usm;                      /* its address is the state of each USM allocation */
     _Atomic(cl_command_queue) checked_queue; /* the last one found to be the device's */
@@ -52,6 +53,9 @@ bool zcb_opencl_lists(const zcb_opencl *opencl, const char *extension);
 zcb_function zcb_opencl_platform_function(const zcb_opencl *opencl, const char *name);
 /* The platform's function, or else one that the library exports. */
 zcb_function zcb_opencl_extension_function(const zcb_opencl *opencl, const char *name);
+
+/* dma_buf.c, once Arm's function has been looked for */
+void zcb_opencl_offer_dma_buf(zcb_device *device);
 
 /* methods.c */
 void zcb_opencl_offer_methods(zcb_device *device);

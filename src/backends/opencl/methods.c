@@ -198,6 +198,7 @@ void zcb_opencl_offer_methods(zcb_device *device)
     zcb_opencl_offer_arm_import(device);
     zcb_opencl_offer_usm(device);
     zcb_opencl_offer_other_svm(device);
+    zcb_opencl_offer_dma_buf(device);
     zcb_device_offer(device, &mirror_row);
     device->twin = twin_row;
     if (device->info.kind == ZCB_DEVICE_DISCRETE)

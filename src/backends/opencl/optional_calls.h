@@ -8,10 +8,25 @@ typedef cl_mem CL_API_CALL zcb_import_memory_arm(cl_context context, cl_mem_flag
                                                  const intptr_t *properties, void *memory,
                                                  size_t size, cl_int *code);
 
+enum {
+    ZCB_IMPORT_TYPE_ARM = 0x40B2
+};
+
 typedef struct zcb_opencl_arm {
     zcb_import_memory_arm *import;
     size_t cache_line; /* the larger of the CPU's and the GPU's */
 } zcb_opencl_arm;
+
+typedef cl_int CL_API_CALL zcb_hand_over_external(cl_command_queue queue, cl_uint count,
+                                                  const cl_mem *buffers, cl_uint wait_count,
+                                                  const cl_event *waits, cl_event *event);
+
+typedef struct zcb_opencl_external {
+    cl_mem(CL_API_CALL *create)(cl_context context, const cl_ulong *properties, cl_mem_flags flags,
+                                size_t size, void *host, cl_int *code);
+    zcb_hand_over_external *acquire;
+    zcb_hand_over_external *release;
+} zcb_opencl_external;
 
 typedef cl_int CL_API_CALL zcb_set_pointer_arg(cl_kernel kernel, cl_uint index,
                                                const void *pointer);

@@ -81,6 +81,20 @@ static const char *arm_import_remedy(int driver_code)
     }
 }
 
+#define WITHOUT_DMA_BUF                                                                            \
+    " zcb_wrap_fd goes on to the other import, and then to the descriptor's mapping, which it "    \
+    "shares or mirrors."
+
+static const char *dma_buf_remedy(int driver_code)
+{
+    if (driver_code == CL_INVALID_PROPERTY)
+        return "-64 means that the driver was built without this import, whatever it lists. Get a "
+               "newer one from the board's maker." WITHOUT_DMA_BUF;
+    return "The driver refused a dma-buf of scattered, cached pages, and dmesg may say why. A GPU "
+           "with no IOMMU needs a contiguous heap, and one with 32-bit addresses a dma32 "
+           "heap." WITHOUT_DMA_BUF;
+}
+
 static const char *method_remedy(const zcb_method_report *report)
 {
     if (report->driver_code == CL_BUILD_PROGRAM_FAILURE ||
@@ -89,6 +103,8 @@ static const char *method_remedy(const zcb_method_report *report)
                "installed, and that its cache folder can be written.";
     if (strcmp(report->name, "opencl.arm_import") == 0)
         return arm_import_remedy(report->driver_code);
+    if (strstr(report->name, "_dma_buf") && report->driver_code)
+        return dma_buf_remedy(report->driver_code);
     return NULL;
 }
 
