@@ -41,28 +41,36 @@ static cl_int mark_ready(const command *programs, cl_event *ready)
     return code;
 }
 
+/* A user event that is left unset can keep a driver from ever releasing its context. */
+static void abandon(cl_event user_event)
+{
+    if (user_event)
+        intercept_next.clSetUserEventStatus(user_event, CL_COMPLETE);
+}
+
 static cl_int enqueue_between(const command *programs, cl_event *events, const cl_mem *handles,
                               size_t count)
 {
+    command held = *programs;
+    held.wait_count = 2;
+    held.waits = &events[READY];
+    held.event = &events[RAN];
     cl_int code = mark_ready(programs, &events[READY]);
     if (code == CL_SUCCESS)
         code = create_user_event(programs->queue, &events[UPLOADED]);
     if (code == CL_SUCCESS)
         code = create_user_event(programs->queue, &events[DOWNLOADED]);
-    if (code != CL_SUCCESS)
-        return code;
+    if (code == CL_SUCCESS)
+        code = held.enqueue(&held);
 
-    command held = *programs;
-    held.wait_count = 2;
-    held.waits = &events[READY];
-    held.event = &events[RAN];
-    code = held.enqueue(&held);
-    if (code != CL_SUCCESS)
-        return code;
-
-    code = copier_schedule(events[READY], mirror_to_device, handles, count, events[UPLOADED]);
+    if (code == CL_SUCCESS)
+        code = copier_schedule(events[READY], mirror_to_device, handles, count, events[UPLOADED]);
+    else
+        abandon(events[UPLOADED]);
     if (code == CL_SUCCESS)
         code = copier_schedule(events[RAN], mirror_to_host, handles, count, events[DOWNLOADED]);
+    else
+        abandon(events[DOWNLOADED]);
     if (code != CL_SUCCESS)
         return code;
     return intercept_next.clEnqueueMarkerWithWaitList(programs->queue, 2, &events[RAN],
