@@ -128,6 +128,7 @@ CASE(library_copies)
     played = TRACE(0, "--", "env", "ZCBUF_POLICY=must-copy", built("traced-with-zcbuf"));
     assert_int_equal(printed("to-gpu"), FRAMES * FRAME);
     assert_totals(played->json, printed("to-gpu"), printed("to-cpu"));
+    assert_null(finding_of(played->json, "pageable-transfer"));
 }
 
 const struct CMUnitTest finding_cases[] = {

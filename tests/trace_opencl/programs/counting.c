@@ -32,7 +32,7 @@ static void refused(cl_mem first, cl_mem second, unsigned char *host)
     REQUIRE(clEnqueueCopyBuffer(queue, first, second, 1, 0, BLOCK, NO_EVENTS) != CL_SUCCESS);
     REQUIRE(clEnqueueReadBufferRect(queue, first, CL_TRUE, corner, corner, (size_t[]){BLOCK, 2, 1},
                                     0, 0, 0, 0, host, NO_EVENTS) != CL_SUCCESS);
-    REQUIRE(!clCreateBuffer(context, CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR, 64, host, NULL));
+    REQUIRE(!clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 64, NULL, NULL));
 }
 
 static void through_staging(cl_mem target)

@@ -9,7 +9,7 @@ static void end_map(ocl_command *command, trace_kind storage, cl_map_flags flags
     /* No flags at all is taken for both reading and writing. */
     mapping.written = flags == CL_MAP_READ ? 0 : bytes;
     mapping.is_pinned = storage.memory == TRACE_ALLOC_HOST_PTR || storage.memory == TRACE_NV_HOST ||
-                        storage.memory == TRACE_SVM_COARSE;
+                        storage.memory == TRACE_USE_HOST_PTR || storage.memory == TRACE_SVM_COARSE;
     if (mapping.owner && !(command->call.kind.flags & TRACE_FAILED))
         ocl_add_mapping(mapping);
     ocl_end_hand_over(command, TRACE_HAND_TO_HOST, storage,

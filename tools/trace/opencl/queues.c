@@ -121,11 +121,16 @@ cl_command_queue ocl_create_queue(cl_api_clCreateCommandQueueWithProperties crea
     with_profiling[1] = bits | CL_QUEUE_PROFILING_ENABLE;
 
     if (length < MAX_PROPERTIES && should_add_profiling(id, bits)) {
-        handle = prefer(create(context, id, with_profiling, NULL), handle, queue);
-        queue->hides_list = queue->hides_profiling;
         queue->list_size = properties ? (length + 1) * sizeof *properties : 0;
         if (properties)
             memcpy(queue->list, properties, queue->list_size);
+        /* Drivers differ on whether an empty list is a list. */
+        if (properties && !length)
+            intercept_next.clGetCommandQueueInfo(handle, CL_QUEUE_PROPERTIES_ARRAY,
+                                                 sizeof queue->list, queue->list,
+                                                 &queue->list_size);
+        handle = prefer(create(context, id, with_profiling, NULL), handle, queue);
+        queue->hides_list = queue->hides_profiling;
     }
     return remember(handle, queue, id, bits);
 }
