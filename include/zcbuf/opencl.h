@@ -36,7 +36,8 @@ ZCB_API void *zcb_opencl_address(const zcb_buffer *buffer);
 
 /* Sets a kernel argument from a use whose GPU bracket is open, to its cl_mem or else its address.
  * Either way the use's range starts use->handle_offset bytes into the argument. A use that has not
- * begun must have no offset, and passes what zcb_opencl_mem or zcb_opencl_address gives. */
+ * begun must have no offset, and passes what zcb_opencl_mem or zcb_opencl_address gives. NVIDIA's
+ * driver refuses to launch a kernel whose argument has gone from an address to a cl_mem. */
 ZCB_API zcb_status zcb_opencl_set_arg(struct _cl_kernel *kernel, uint32_t index,
                                       const zcb_use *use);
 

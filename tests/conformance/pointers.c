@@ -39,11 +39,14 @@ static void add_one_to_a_range(cl_kernel kernel, zcb_buffer *buffer)
 TEST_ONCE_ON("opencl", one_way_to_set_an_argument_serves_every_method)
 {
     cl_kernel kernel = kernel_that_adds_one();
+    cl_kernel for_pointers = kernel_that_adds_one();
     const char *method = NULL;
     for (size_t i = 0; (method = zcb_method_name(rig.device, i)); i++) {
         note("%s", method);
-        if (proof_of(method).verdict != ZCB_UNAVAILABLE)
-            add_one_to_a_range(kernel, FILLED(.size = SMALL, .method = method));
+        zcb_method_info proof = proof_of(method);
+        if (proof.verdict != ZCB_UNAVAILABLE)
+            add_one_to_a_range(proof.pointer_only ? for_pointers : kernel,
+                               FILLED(.size = SMALL, .method = method));
     }
 
     note("bad arguments");
