@@ -4,6 +4,8 @@ set -uo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 # shellcheck source=scripts/sources.sh
 source scripts/sources.sh
+# shellcheck source=tests/runtimes/folders.sh
+source tests/runtimes/folders.sh
 
 build=$1
 failed=()
@@ -20,11 +22,31 @@ list_compiled_sources() {
     done < <(list_files -name '*.c')
 }
 
+# Debian does not package it, so it comes from PyPI into the tests' cache.
+find_ruff() {
+    local version=0.14.0
+    local folder=$tests_cache/ruff-$version
+    command -v ruff && return
+    [[ -x $folder/bin/ruff ]] ||
+        python3 -m pip install --quiet --upgrade --target "$folder" "ruff==$version" >&2 || return
+    echo "$folder/bin/ruff"
+}
+
+check_python() {
+    local ruff
+    ruff=$(find_ruff) &&
+        list_files -name '*.py' | xargs -0 "$ruff" check --no-cache &&
+        list_files -name '*.py' | xargs -0 "$ruff" format --no-cache --check
+}
+
 echo "clang-format"
 list_c_sources | xargs -0 clang-format --dry-run --Werror || failed+=(clang-format)
 
 echo "shellcheck"
 list_shell_scripts | xargs -0 shellcheck --external-sources || failed+=(shellcheck)
+
+echo "ruff"
+check_python || failed+=(ruff)
 
 # Without carets, clang does not count the system headers' hidden warnings for every file.
 echo "clang-tidy"

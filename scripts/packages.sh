@@ -27,7 +27,7 @@ opencl_loader() {
 build_needs() {
     tool cc gcc
     tool cmake cmake
-    printf '%s\n' libc6-dev opencl-c-headers libjansson-dev
+    printf '%s\n' libc6-dev opencl-c-headers libjansson-dev libdw-dev
 }
 
 # The demo's CUDA kernels need nvcc. libmali works with no loader, where clinfo cannot see it.
@@ -66,6 +66,8 @@ needs() {
         tool oclgrind oclgrind
         tool clinfo clinfo
         tool ss iproute2
+        tool python3 python3
+        printf '%s\n' libunwind8 libze-dev
         ;;
     format) tool clang-format clang-format ;;
     lint)
@@ -74,6 +76,7 @@ needs() {
         needs format
         tool clang-tidy clang-tidy
         tool shellcheck shellcheck
+        has ruff || python3 -m pip --version >/dev/null 2>&1 || echo python3-pip
         ;;
     aarch64)
         tool cmake cmake
@@ -100,7 +103,7 @@ needs() {
 
 # Without these, some tests are skipped and the rest run. Not every release has them.
 is_optional() {
-    [[ $1 == oclgrind || $1 == mesa-opencl-icd ]]
+    [[ $1 == oclgrind || $1 == mesa-opencl-icd || $1 == libze-dev ]]
 }
 
 # ---- Installing ----
