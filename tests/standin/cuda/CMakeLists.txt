@@ -21,9 +21,9 @@ function(standin_cuda_add_kernels target source)
 endfunction()
 
 add_library(standin_cuda_objects OBJECT
-  allocate.c call.c capture.c context.c copy.c device.c error.c event.c graph.c host_function.c
-  launch.c managed.c model.c module.c object.c pointer.c queue.c region.c register.c stream.c
-  tool.c violation.c witness.c kernels/fiber.c kernels/grid.c)
+  allocate.c call.c capture.c context.c copy.c device.c error.c event.c external.c graph.c
+  host_function.c launch.c managed.c model.c module.c object.c pointer.c queue.c region.c register.c
+  stream.c tool.c violation.c witness.c kernels/fiber.c kernels/grid.c)
 set_target_properties(standin_cuda_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(standin_cuda_objects PRIVATE kernels)
 target_include_directories(standin_cuda_objects SYSTEM PRIVATE ${ZCBUF_CUDA_INCLUDE})

@@ -46,6 +46,7 @@ static const gpu_model models[] = {
      .can_register_read_only = true,
      .registered_at_host_address = true,
      .concurrent_managed = true,
+     .imports_dma_bufs = true,
      .host_page_tables = true},
 };
 

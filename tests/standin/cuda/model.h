@@ -22,6 +22,7 @@ typedef struct gpu_model {
     bool can_register_read_only;
     bool registered_at_host_address;
     bool concurrent_managed;
+    bool imports_dma_bufs;
     bool host_page_tables; /* kernels reach pageable memory, and registering locks nothing */
 } gpu_model;
 

@@ -15,6 +15,7 @@ static const char *const kind_names[STANDIN_CUDA_KINDS] = {
     [STANDIN_CUDA_HOST_MEMORY] = "pinned allocation",
     [STANDIN_CUDA_MANAGED_MEMORY] = "managed allocation",
     [STANDIN_CUDA_REGISTRATION] = "registration",
+    [STANDIN_CUDA_EXTERNAL_MEMORY] = "external memory object",
     [STANDIN_CUDA_EVENT] = "event",
     [STANDIN_CUDA_STREAM] = "stream",
     [STANDIN_CUDA_MODULE] = "module",

@@ -129,7 +129,7 @@ size_t region_offset(const region *self, CUdeviceptr address)
 
 unsigned char *region_bytes(region *self, CUdeviceptr address)
 {
-    if (!self->backing.start && witness_saw_replacement(self)) {
+    if (!self->backing.start && !self->external && witness_saw_replacement(self)) {
         violation(CUDA_SUCCESS, "the GPU used %#llx, which was unmapped while registered",
                   self->host);
         /* A real GPU goes on with the old pages. They are gone, so it gets others of its own. */

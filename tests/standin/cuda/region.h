@@ -25,6 +25,8 @@ typedef struct region {
     mapping backing;      /* owned: holds `bytes`, unless the caller's memory does */
     mapping addresses;    /* owned: holds `device`, where that differs from `bytes` */
 
+    const void *external; /* the external memory that holds `bytes`, or NULL */
+
     /* Registrations: pages that show whether the mapping has been replaced, or NULL. */
     void *witnesses[2];
 

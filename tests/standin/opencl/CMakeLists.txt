@@ -3,9 +3,9 @@ if(NOT ZCBUF_OPENCL_INCLUDE)
 endif()
 set(folder ${PROJECT_BINARY_DIR}/standin/opencl)
 
-set(sources buffer cache callback command context device dispatch entry event import kernel launch
-    mapping models object pages platform pocl program query queue report scheduler settings storage
-    svm transfer unsupported)
+set(sources buffer cache callback command context device dispatch dma_buf entry event import kernel
+    launch mapping models object pages platform pocl program query queue report scheduler settings
+    storage svm transfer unsupported)
 list(TRANSFORM sources REPLACE "(.+)" "driver/\\1.c")
 add_library(standin_opencl_objects OBJECT ${sources})
 set_target_properties(standin_opencl_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -29,7 +29,7 @@ cl_int buffer_check_host_access(cl_mem buffer, bool reads, bool writes)
         forbidding |= CL_MEM_HOST_WRITE_ONLY;
     if (writes)
         forbidding |= CL_MEM_HOST_READ_ONLY;
-    bool only_hints = buffer->storage->sharing == IMPORTED;
+    bool only_hints = is_arm_import(buffer);
     return buffer->flags & forbidding && !only_hints ? CL_INVALID_OPERATION : CL_SUCCESS;
 }
 
@@ -131,13 +131,25 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
     return create(context, flags, size, host_ptr, model->vendor->own_memory, error);
 }
 
+static cl_int check_external(cl_context context, const cl_mem_properties *properties,
+                             cl_mem_flags flags, size_t size, const void *host)
+{
+    if (!model->external_dma_buf || properties[0] != CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR ||
+        properties[1] > INT32_MAX || properties[2])
+        return CL_INVALID_PROPERTY;
+    return host ? CL_INVALID_HOST_PTR : buffer_check(context, flags, 0, size);
+}
+
 cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties,
                                     cl_mem_flags flags, size_t size, void *host_ptr, cl_int *error)
 {
     ENTER_CREATOR(clCreateBufferWithProperties, error);
-    if (properties && properties[0])
-        return creation_failed(error, CL_INVALID_PROPERTY);
-    return create(context, flags, size, host_ptr, model->vendor->own_memory, error);
+    if (!properties || !properties[0])
+        return create(context, flags, size, host_ptr, model->vendor->own_memory, error);
+    cl_int problem = check_external(context, properties, flags, size, host_ptr);
+    if (problem)
+        return creation_failed(error, problem);
+    return dma_buf_import(context, flags, (int)properties[1], size, true, error);
 }
 
 cl_mem clCreateBufferNV(cl_context context, cl_mem_flags flags, cl_bitfield nv_flags, size_t size,

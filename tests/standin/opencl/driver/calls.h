@@ -85,6 +85,8 @@
 /* Not in the dispatch table. */
 #define VENDOR_CALLS(X)                                                                            \
     X(clImportMemoryARM, 10)                                                                       \
+    X(clEnqueueAcquireExternalMemObjectsKHR, 30)                                                   \
+    X(clEnqueueReleaseExternalMemObjectsKHR, 30)                                                   \
     X(clCreateBufferNV, 10)
 
 /* Features that no model's device has. These return a pointer or nothing... */

@@ -27,7 +27,7 @@ cl_int order_check_buffer(struct order order, cl_mem buffer)
     TRY(object_check(buffer, BUFFER));
     if (buffer->object.context != order.queue->object.context)
         return CL_INVALID_CONTEXT;
-    bool for_kernels_only = buffer->storage->sharing == IMPORTED && model->import == IMPORT_1_0;
+    bool for_kernels_only = is_arm_import(buffer) && model->import == IMPORT_1_0;
     return for_kernels_only ? CL_INVALID_OPERATION : CL_SUCCESS;
 }
 

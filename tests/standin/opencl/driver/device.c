@@ -73,6 +73,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
 {
     ENTER(clGetDeviceInfo);
     TRY(device_list_check(1, &device));
+    if (name == CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR && model->external_dma_buf)
+        return ANSWER(query_of(size, value, size_ret), cl_uint,
+                      CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR);
     if (name > (model->version < 20 ? CL_DEVICE_PRINTF_BUFFER_SIZE
                                     : CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED))
         return CL_INVALID_VALUE;

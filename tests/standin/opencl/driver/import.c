@@ -1,4 +1,4 @@
-/* cl_arm_import_memory, for host memory. */
+/* cl_arm_import_memory. */
 #include "memory.h"
 
 #include <stdio.h>
@@ -14,6 +14,20 @@ static cl_int check_properties(const cl_import_properties_arm *properties)
     bool names_host = properties[0] == CL_IMPORT_TYPE_ARM &&
                       properties[1] == CL_IMPORT_TYPE_HOST_ARM && !properties[2];
     return names_host && !compiled_out ? CL_SUCCESS : CL_INVALID_PROPERTY;
+}
+
+/* A driver that is older than the consistency key refuses it. */
+static bool asks_for_dma_buf(const cl_import_properties_arm *pair)
+{
+    unsigned types = 0;
+    for (; pair && pair[0]; pair += 2) {
+        if (pair[0] == CL_IMPORT_TYPE_ARM && pair[1] == CL_IMPORT_TYPE_DMA_BUF_ARM)
+            types++;
+        else if (pair[0] != CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM ||
+                 model->import != IMPORT_1_1)
+            return false;
+    }
+    return types == 1 && model->arm_dma_buf;
 }
 
 static cl_int check_pages(uintptr_t start, size_t size, bool writable)
@@ -77,6 +91,8 @@ static cl_int check_import(cl_context context, cl_mem_flags flags,
     TRY(buffer_check(context, flags, 0, size));
     if (!memory)
         return CL_INVALID_VALUE;
+    if (asks_for_dma_buf(properties))
+        return CL_SUCCESS;
     TRY(check_properties(properties));
     if ((uintptr_t)memory > UINTPTR_MAX - size)
         return CL_INVALID_OPERATION;
@@ -107,6 +123,8 @@ cl_mem clImportMemoryARM(cl_context context, cl_mem_flags flags,
     cl_int problem = check_import(context, flags, properties, memory, size);
     if (problem)
         return creation_failed(error, problem);
+    if (asks_for_dma_buf(properties))
+        return dma_buf_import(context, flags, *(int *)memory, size, false, error);
     fault_in(memory, size, !(flags & CL_MEM_READ_ONLY));
     return buffer_new(context, flags, storage_new(IMPORTED, size, memory), error);
 }

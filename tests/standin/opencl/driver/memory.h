@@ -22,6 +22,7 @@ struct storage {
     bool awaits_first_copy;
     bool faults_unless_mapped;
     struct cache import_cache;
+    struct dma_buf *dma_buf; /* NULL unless it is an import of one */
     unsigned pending_commands;
     unsigned commands_in_flight; /* of an import: flushed and unfinished */
     LIST_HEAD(mapping_list, mapping) mappings;
@@ -94,6 +95,19 @@ cl_mem buffer_part(cl_mem parent, cl_mem_flags flags, cl_buffer_region region);
 cl_int buffer_check_host_access(cl_mem buffer, bool reads, bool writes);
 cl_mem clCreateBufferNV(cl_context context, cl_mem_flags flags, cl_bitfield nv_flags, size_t size,
                         void *host_ptr, cl_int *error);
+
+/* dma_buf.c. The caller has checked the context, flags and size, as for any buffer. */
+cl_mem dma_buf_import(cl_context context, cl_mem_flags flags, int fd, size_t size, bool is_external,
+                      cl_int *error);
+bool dma_buf_is_arms(const struct dma_buf *self);
+void dma_buf_free(struct dma_buf *self);
+void dma_buf_command_starts(const struct dma_buf *self, const struct work *work);
+void dma_buf_command_finished(const struct dma_buf *self, const struct work *work);
+
+static inline bool is_arm_import(cl_mem buffer)
+{
+    return buffer->storage->sharing == IMPORTED || dma_buf_is_arms(buffer->storage->dma_buf);
+}
 
 /* svm.c: the allocation that holds this byte, or NULL. */
 cl_mem svm_holding(const void *pointer);

@@ -62,6 +62,7 @@ static const struct vendor nameless = {
     .device_name = "Mali-G610 r0p0", .driver_version = "3.0", .import = IMPORT_1_1
 
 #define HOST_IMPORT "cl_arm_import_memory cl_arm_import_memory_host"
+#define BOTH_IMPORTS HOST_IMPORT " cl_arm_import_memory_dma_buf"
 
 #define NAMELESS                                                                                   \
     .vendor = &nameless, .version = 30, .version_text = "OpenCL 3.0 stand-in",                     \
@@ -87,14 +88,31 @@ static const struct model models[] = {
         .driver_version = "1.2",
         .extensions = "cl_arm_import_memory",
         .import = IMPORT_1_0,
+        .arm_dma_buf = true,
     },
-    {.name = "mali-g610", MALI_G610, .extensions = HOST_IMPORT},
-    {.name = "mali-no-loader", MALI_G610, .extensions = HOST_IMPORT},
-    {.name = "mali-coherent", MALI_G610, .extensions = HOST_IMPORT, .svm = SVM_COHERENT},
+    {.name = "mali-g610", MALI_G610, .extensions = BOTH_IMPORTS, .arm_dma_buf = true},
+    {.name = "mali-no-loader", MALI_G610, .extensions = BOTH_IMPORTS, .arm_dma_buf = true},
+    {.name = "mali-coherent",
+     MALI_G610,
+     .extensions = BOTH_IMPORTS,
+     .arm_dma_buf = true,
+     .svm = SVM_COHERENT},
     {
         .name = "mali-protected",
         MALI_G610,
         .extensions = HOST_IMPORT " cl_arm_import_memory_protected",
+    },
+    {
+        .name = "mali-g310",
+        .vendor = &arm,
+        .version = 30,
+        .version_text = "OpenCL 3.0 r54p1-11eac0.1a2b3c4.57a9d100",
+        .device_name = "Mali-G310 r0p0",
+        .driver_version = "3.0",
+        .extensions = BOTH_IMPORTS " cl_khr_external_memory cl_khr_external_memory_dma_buf",
+        .import = IMPORT_1_1,
+        .arm_dma_buf = true,
+        .external_dma_buf = true,
     },
     {
         .name = "intel",
@@ -103,6 +121,8 @@ static const struct model models[] = {
         .version_text = "OpenCL 3.0 NEO",
         .device_name = "Intel(R) Iris(R) Xe Graphics",
         .driver_version = "23.43.27642",
+        .extensions = "cl_khr_external_memory",
+        .external_dma_buf = true,
     },
     {
         .name = "vivante",

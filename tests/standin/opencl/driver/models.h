@@ -60,6 +60,8 @@ struct model {
     const char *driver_version;
     const char *extensions;
     enum arm_import import;
+    bool arm_dma_buf;
+    bool external_dma_buf;
     enum svm svm;
     enum trouble trouble;
 };

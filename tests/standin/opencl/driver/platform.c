@@ -104,6 +104,10 @@ void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const ch
         return NULL;
     if (model->vendor->creates_nv_buffers && strcmp(name, "clCreateBufferNV") == 0)
         return (void *)clCreateBufferNV;
+    if (model->external_dma_buf && strcmp(name, "clEnqueueAcquireExternalMemObjectsKHR") == 0)
+        return (void *)clEnqueueAcquireExternalMemObjectsKHR;
+    if (model->external_dma_buf && strcmp(name, "clEnqueueReleaseExternalMemObjectsKHR") == 0)
+        return (void *)clEnqueueReleaseExternalMemObjectsKHR;
     void *function = import_function(name);
     return function ? function : control_function(name);
 }

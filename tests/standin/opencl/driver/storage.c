@@ -65,6 +65,8 @@ void storage_free(struct storage *storage)
     if (storage->sharing != SHARED)
         pages_free(storage->device, storage->size);
     pages_free(storage->import_cache.clean, storage->size);
+    if (storage->dma_buf)
+        dma_buf_free(storage->dma_buf);
     free(storage);
 }
 
@@ -155,6 +157,8 @@ void storage_command_starts(const struct work *work, struct use use)
     else if (use.access == WRITES && buffer_is_mapped(use.buffer, false))
         violation("%s wrote a buffer that is mapped for reading", work->name);
 
+    if (storage->dma_buf)
+        dma_buf_command_starts(storage->dma_buf, work);
     if (storage->awaits_first_copy)
         copy_in(storage, 0, storage->size);
     overflow_caches(storage, use);
@@ -164,6 +168,8 @@ void storage_command_finished(const struct work *work, struct use use)
 {
     struct storage *storage = use.buffer->storage;
     storage->pending_commands--;
+    if (storage->dma_buf)
+        dma_buf_command_finished(storage->dma_buf, work);
     overflow_caches(storage, use);
     if (!needs_upkeep(use))
         return;
