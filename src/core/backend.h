@@ -18,6 +18,7 @@ typedef struct zcb_queue {
     void *native;
     uint64_t id; /* work on one id runs in order; 0 if that cannot be relied on */
     uint64_t (*find_id)(void *native); /* if set, gives the id once it is needed */
+    uint32_t kind; /* the back end's, where an API has several; `flush` is not told */
     bool out_of_order;
     bool awaited;       /* the CPU is expected to wait for the next fence */
     void *last_command; /* the back end's; `signal` and `finish` consume it */
@@ -103,6 +104,7 @@ typedef struct zcb_copy {
     const zcb_memory *twin;
     size_t twin_offset;
     zcb_area area;
+    const zcb_memory *host; /* that `cpu` lies in, or NULL if the core does not say */
 } zcb_copy;
 
 typedef struct zcb_backend {

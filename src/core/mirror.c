@@ -26,6 +26,7 @@ static zcb_status copy_area(update *job, zcb_area area)
     const zcb_placement *place = &job->buffer->place;
     zcb_copy copy = {.to_gpu = job->from == ZCB_SIDE_CPU,
                      .cpu = zcb_block_data(place->host),
+                     .host = &place->host->region->memory,
                      .twin = &place->twin->region->memory,
                      .twin_offset = place->twin->offset,
                      .area = area};

@@ -52,8 +52,8 @@ static bool copies_rectangle_right(zcb_queue *queue, const zcb_memory *twin, boo
         source[i] = (unsigned char)i;
         target[i] = (unsigned char)~i;
     }
-    zcb_copy whole = {true, to_gpu ? target : source, twin, 0, zcb_range(0, TRIAL_BYTES)};
-    zcb_copy part = {to_gpu, to_gpu ? source : target, twin, 0, rectangle};
+    zcb_copy whole = {true, to_gpu ? target : source, twin, 0, zcb_range(0, TRIAL_BYTES), NULL};
+    zcb_copy part = {to_gpu, to_gpu ? source : target, twin, 0, rectangle, NULL};
     bool queued = copy_range(queue, &whole) == ZCB_OK && copy_rectangle(queue, &part) == ZCB_OK;
     whole.to_gpu = false;
     queued = queued && (!to_gpu || copy_range(queue, &whole) == ZCB_OK);
