@@ -25,6 +25,7 @@ find_package(Threads REQUIRED)
 find_path(ZCBUF_OPENCL_INCLUDE CL/cl.h)
 find_path(ZCBUF_CUDA_INCLUDE cuda.h PATHS /usr/local/cuda/include)
 find_path(ZCBUF_VULKAN_INCLUDE vulkan/vulkan_core.h)
+find_path(ZCBUF_LEVEL_ZERO_INCLUDE level_zero/ze_api.h)
 
 enable_testing()
 add_subdirectory(src)

@@ -40,6 +40,7 @@ fi
 cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 
 note ZCBUF_CUDA_INCLUDE "without cuda.h from the CUDA toolkit, the CUDA parts are left out."
+note ZCBUF_LEVEL_ZERO_INCLUDE "without ze_api.h (libze-dev), the Level Zero parts are left out."
 note ZCBUF_NVCC "without nvcc, the examples and benchmarks have no CUDA kernels."
 note ZCBUF_OPENCL_INCLUDE "without CL/cl.h (opencl-c-headers), the OpenCL parts are left out."
 [[ -e $build/zcbuf ]] || echo "Note: the zcbuf command was left out. It needs Jansson (libjansson-dev)."

@@ -2,6 +2,7 @@
 
 extern const zcb_backend zcb_cuda_backend;
 extern const zcb_backend zcb_opencl_backend;
+extern const zcb_backend zcb_level_zero_backend;
 
 const zcb_backend *const zcb_backends[] = {
 #ifdef ZCB_HAVE_CUDA
@@ -9,6 +10,9 @@ const zcb_backend *const zcb_backends[] = {
 #endif
 #ifdef ZCB_HAVE_OPENCL
     &zcb_opencl_backend,
+#endif
+#ifdef ZCB_HAVE_LEVEL_ZERO
+    &zcb_level_zero_backend,
 #endif
     NULL,
 };

@@ -2,6 +2,7 @@
 
 extern const zcb_specialist zcb_cuda_specialist;
 extern const zcb_specialist zcb_opencl_specialist;
+extern const zcb_specialist zcb_level_zero_specialist;
 
 const zcb_specialist *const zcb_specialists[] = {
 #ifdef ZCB_HAVE_CUDA
@@ -9,6 +10,9 @@ const zcb_specialist *const zcb_specialists[] = {
 #endif
 #ifdef ZCB_HAVE_OPENCL
     &zcb_opencl_specialist,
+#endif
+#ifdef ZCB_HAVE_LEVEL_ZERO
+    &zcb_level_zero_specialist,
 #endif
     NULL,
 };
