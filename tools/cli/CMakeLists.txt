@@ -13,7 +13,8 @@ target_link_libraries(zcbuf_cli_output PUBLIC ${ZCBUF_JANSSON_LIBRARY})
 add_executable(zcbuf_command
   main.c command.c devices.c devices_command.c progress.c
   bench_arguments.c bench_command.c bench_json.c bench_table.c
-  child.c doctor_child.c doctor_command.c doctor_screen.c icd_quarantine.c tune_command.c)
+  child.c doctor_child.c doctor_command.c doctor_heaps.c doctor_screen.c icd_quarantine.c
+  tune_command.c)
 set_target_properties(zcbuf_command PROPERTIES OUTPUT_NAME zcbuf)
 target_link_libraries(zcbuf_command PRIVATE zcbuf zcbuf_bench zcbuf_cli_output m)
 

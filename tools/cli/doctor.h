@@ -11,7 +11,11 @@
 int list_in_child(const char *api);
 int examine_in_child(const char *name, uint32_t flags);
 
+/* doctor_heaps.c: sends an object with "heaps", and with "plain_memory" if it timed them. */
+int survey_heaps_in_child(bool timed);
+
 /* doctor_screen.c */
+void print_heaps(const json_t *survey);
 void print_examined_device(const json_t *device);
 void print_findings(const json_t *findings);
 

@@ -74,6 +74,7 @@ static json_t *method_json(const zcb_method_report *report)
                   zcb_verdict_name(report->verdict), "reason", json_text(report->reason),
                   "can_wrap", report->can_wrap, "needs_upkeep", report->needs_upkeep,
                   "pointer_only", report->pointer_only);
+    json_object_set_new(method, "dma_buf_only", json_boolean(report->dma_buf_only));
     json_object_set_new(method, "absent", json_boolean(report->absent));
     if (report->driver_code)
         json_object_set_new(method, "driver_code", json_integer(report->driver_code));

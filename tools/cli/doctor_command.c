@@ -17,6 +17,7 @@ typedef struct request {
     double limit_seconds;
     bool json;
     bool untimed;
+    bool heaps_in_child;
     const char *list_in_child;
     const char *examine_in_child;
 } request;
@@ -26,6 +27,7 @@ typedef struct visit {
     json_t *devices;
     json_t *findings; /* those about no single device */
     json_t *absent;   /* findings about APIs with no driver at all */
+    json_t *heaps;    /* the child's survey of them, or NULL */
     bool incomplete;
 } visit;
 
@@ -105,9 +107,8 @@ static json_t *error_json(const char *rule, const char *api, const json_t *error
 
 static child_result run_child(const visit *self, const char *option, const char *value)
 {
-    const char *arguments[] = {
-        "zcbuf", "doctor", option, value, self->asked.untimed ? "--untimed" : NULL, NULL,
-    };
+    const char *arguments[6] = {"zcbuf", "doctor", option, value};
+    arguments[value ? 4 : 3] = self->asked.untimed ? "--untimed" : NULL;
     return child_run((char *const *)arguments, self->asked.limit_seconds);
 }
 
@@ -261,6 +262,16 @@ static int visit_devices(visit *self)
     return name ? visit_by_name(self, name) : EXIT_SUCCESS;
 }
 
+static void visit_heaps(visit *self)
+{
+    child_result child = run_child(self, "--heaps-in-child", NULL);
+    self->heaps = child.known;
+    if (child.end != CHILD_FINISHED) {
+        self->incomplete = true;
+        json_array_append_new(self->findings, fate_json(self, NULL, &child));
+    }
+}
+
 static int report(visit *self)
 {
     bool found = json_array_size(self->devices) > 0;
@@ -273,11 +284,14 @@ static int report(visit *self)
                                            json_integer(ZCB_DIAGNOSIS_FRAME_BYTES)) == 0 &&
                        json_object_set(document, "devices", self->devices) == 0 &&
                        json_object_set(document, "findings", self->findings) == 0 &&
+                       (!self->heaps || json_object_update(document, self->heaps) == 0) &&
                        json_print(stdout, document);
         json_decref(document);
         if (!printed)
             return complain("cannot write the JSON document");
     } else {
+        if (self->heaps)
+            print_heaps(self->heaps);
         print_findings(self->findings);
         fflush(stdout);
     }
@@ -305,6 +319,7 @@ static int read_request(int argc, char **argv, request *asked)
         {"help", no_argument, NULL, OPTION_HELP},
         {"list-in-child", required_argument, NULL, 'L'},
         {"examine-in-child", required_argument, NULL, 'E'},
+        {"heaps-in-child", no_argument, NULL, 'H'},
         {0},
     };
     for (int option; (option = next_option(argc, argv, options)) != OPTIONS_END;) {
@@ -334,6 +349,9 @@ static int read_request(int argc, char **argv, request *asked)
         case 'E':
             asked->examine_in_child = optarg;
             break;
+        case 'H':
+            asked->heaps_in_child = true;
+            break;
         case OPTION_HELP:
             return print_help();
         default:
@@ -347,6 +365,8 @@ static int serve_parent(const request *asked)
 {
     if (!child_attach())
         return usage_error("doctor", "that option is for the doctor's own child processes");
+    if (asked->heaps_in_child)
+        return survey_heaps_in_child(!asked->untimed);
     if (asked->list_in_child)
         return list_in_child(asked->list_in_child);
     return examine_in_child(asked->examine_in_child, asked->untimed ? ZCB_DIAGNOSE_UNTIMED : 0);
@@ -358,15 +378,18 @@ int doctor_command(int argc, char **argv)
     int status = read_request(argc, argv, &asked);
     if (status >= 0)
         return status;
-    if (asked.list_in_child || asked.examine_in_child)
+    if (asked.list_in_child || asked.examine_in_child || asked.heaps_in_child)
         return serve_parent(&asked);
 
-    visit self = {asked, json_array(), json_array(), json_array(), false};
+    visit self = {asked, json_array(), json_array(), json_array(), NULL, false};
     status = check_installation(&self);
     if (status == EXIT_SUCCESS)
         status = visit_devices(&self);
-    if (status == EXIT_SUCCESS)
+    if (status == EXIT_SUCCESS) {
+        visit_heaps(&self);
         status = report(&self);
+    }
+    json_decref(self.heaps);
     json_decref(self.devices);
     json_decref(self.findings);
     json_decref(self.absent);

@@ -238,6 +238,31 @@ void print_examined_device(const json_t *device)
     putchar('\n');
 }
 
+static void print_heap(const char *name, const json_t *heap)
+{
+    char speed[32] = "";
+    if (json_object_get(heap, "cpu_read_mb_s"))
+        snprintf(speed, sizeof speed, "read at %.0f MB/s", number_in(heap, "cpu_read_mb_s"));
+    const char *detail = *speed ? speed : text_in(heap, "reason");
+    const char *label = holds(heap, "usable") ? "usable" : "unavailable";
+    paragraph(json_object_get(heap, "usable") ? label : "to compare", "%s%s%s", name,
+              *detail ? ": " : "", detail);
+}
+
+void print_heaps(const json_t *survey)
+{
+    const json_t *heaps = json_object_get(survey, "heaps");
+    const json_t *plain = json_object_get(survey, "plain_memory");
+    terminal_style(stdout, STYLE_BOLD);
+    puts("Heaps for buffers that others can use");
+    terminal_style(stdout, STYLE_PLAIN);
+    for (size_t i = 0; i < json_array_size(heaps); i++)
+        print_heap(text_in(json_array_get(heaps, i), "name"), json_array_get(heaps, i));
+    if (plain)
+        print_heap("plain memory", plain);
+    putchar('\n');
+}
+
 static void print_findings_for(const json_t *findings, const char *api)
 {
     bool headed = false;
