@@ -87,9 +87,9 @@ static zcb_status ready_locked(zcb_queue *queue, zcb_use *use)
     ZCB_TRY(zcb_bracket_flush_others(buffer, queue->native));
     ZCB_TRY(zcb_pending_order(buffer, queue, bracket->access));
     ZCB_TRY(zcb_check_not_failed(buffer));
-    ZCB_TRY(zcb_transfer_to_gpu(buffer, queue, bracket));
     if (buffer->need.dma_buf)
         ZCB_TRY(zcb_upkeep_for_gpu(buffer, bracket));
+    ZCB_TRY(zcb_transfer_to_gpu(buffer, queue, bracket));
     bracket->ordered_before = buffer->last_serial + 1;
 
     const zcb_block *block = zcb_gpu_block(buffer);

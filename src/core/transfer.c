@@ -179,6 +179,7 @@ static zcb_status lend(zcb_buffer *buffer, zcb_bracket *bracket)
     if (buffer->place.twin)
         ZCB_TRY(zcb_changes_mark(&buffer->changes, whole(buffer), ZCB_SIDE_CPU));
     buffer->lent = bracket->took_loan = true;
+    ZCB_TRY(zcb_upkeep_settle(buffer));
     return zcb_transfer_after_host_write(buffer);
 }
 

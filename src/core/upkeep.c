@@ -132,10 +132,9 @@ zcb_status zcb_upkeep_begin(zcb_buffer *buffer, unsigned direction)
 
 zcb_status zcb_upkeep_for_gpu(zcb_buffer *buffer, const zcb_bracket *bracket)
 {
-    if (!buffer->need.dma_buf)
+    if (!buffer->need.dma_buf || buffer->place.twin ||
+        buffer->place.host->region->method->traits & ZCB_TRAIT_DMA_BUF)
         return ZCB_OK;
-    if (buffer->place.twin || buffer->place.host->region->method->traits & ZCB_TRAIT_DMA_BUF)
-        return zcb_upkeep_settle(buffer);
     /* Kernels that go through the mapping see the CPU's caches. Their window may serve later
      * brackets, so it is never for writing alone. */
     unsigned direction = bracket->access == ZCB_READ ? ZCB_SYNC_READ : ZCB_SYNC_BOTH;

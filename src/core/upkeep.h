@@ -15,7 +15,7 @@ zcb_status zcb_await_descriptor(zcb_buffer *buffer, zcb_access access, uint64_t 
 zcb_status zcb_upkeep_begin(zcb_buffer *buffer, unsigned direction);
 unsigned zcb_upkeep_direction(const zcb_buffer *buffer, const zcb_bracket *bracket);
 
-/* For a GPU bracket that has opened. */
+/* For a GPU bracket that has opened, before its hand-over. */
 zcb_status zcb_upkeep_for_gpu(zcb_buffer *buffer, const zcb_bracket *bracket);
 
 /* For an outside party's bracket that is about to open. */

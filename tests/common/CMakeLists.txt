@@ -8,6 +8,10 @@ add_library(zcbuf_test_common STATIC
 target_link_libraries(zcbuf_test_common PUBLIC zcbuf_support cmocka::cmocka Threads::Threads)
 zcbuf_add_kernels(zcbuf_test_common test_kernels kernels.cl)
 
+# Apart, since it brings the kernel stand-in into a program.
+add_library(zcbuf_test_descriptors STATIC descriptors.c)
+target_link_libraries(zcbuf_test_descriptors PUBLIC zcbuf_test_common standin_kernel)
+
 if(ZCBUF_OPENCL_INCLUDE)
   target_sources(zcbuf_test_common PRIVATE native_opencl.c)
 endif()

@@ -39,6 +39,11 @@ void configuration_select(size_t index)
     configured = all[index];
 }
 
+const char *allocating_method(size_t index)
+{
+    return POLICY_COUNT + index < count ? all[POLICY_COUNT + index].method : NULL;
+}
+
 zcb_method_info proof_of(const char *method)
 {
     zcb_method_info info = ZCB_INIT(zcb_method_info);

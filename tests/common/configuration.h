@@ -12,7 +12,7 @@ typedef struct configuration {
 
 extern configuration configured;
 
-/* The three policies, then the device's methods but for those of dma-bufs. The first is the
+/* The three policies, then the allocating methods. The first is the
  * default. */
 void configurations_list(void);
 size_t configuration_count(void);
@@ -23,6 +23,9 @@ void require_usable_configuration(void);
 
 /* The same, for these flags and for wrapping. */
 void require_support(uint32_t flags, bool wrapping);
+
+/* The device's methods but for those of dma-bufs. NULL past the last. */
+const char *allocating_method(size_t index);
 
 zcb_method_info proof_of(const char *method);
 /* Whether kernels get the method's buffers by address, with no handle. */

@@ -4,8 +4,9 @@ endif()
 
 add_executable(test-conformance
   data.c ranges.c wrapping.c files.c conflicts.c waits.c callers.c lifetime.c pool.c ring.c
-  threads.c random.c bad_input.c versions.c devices.c choice.c runtimes.c fallback.c corners.c)
-target_link_libraries(test-conformance PRIVATE zcbuf_test_common)
+  threads.c random.c bad_input.c versions.c devices.c choice.c runtimes.c fallback.c corners.c
+  descriptors.c)
+target_link_libraries(test-conformance PRIVATE zcbuf_test_descriptors)
 target_compile_definitions(test-conformance PRIVATE PROJECT_VERSION="${PROJECT_VERSION}")
 
 set(runtimes "")

@@ -11,7 +11,7 @@ static const char *mirror_name(void)
 static bool some_method_shares(void)
 {
     const char *method = NULL;
-    for (size_t i = 0; (method = zcb_method_name(rig.device, i)); i++)
+    for (size_t i = 0; (method = allocating_method(i)); i++)
         if (proof_of(method).verdict == ZCB_SHARED)
             return true;
     return false;
@@ -62,7 +62,7 @@ TEST_ONCE(proofs_leave_no_trace_in_the_counters)
 TEST_ONCE(a_policy_rules_named_methods_in_or_out)
 {
     const char *method = NULL;
-    for (size_t i = 0; (method = zcb_method_name(rig.device, i)); i++) {
+    for (size_t i = 0; (method = allocating_method(i)); i++) {
         note("%s", method);
         zcb_verdict verdict = proof_of(method).verdict;
         zcb_desc *desc = CONFIGURED(.size = SMALL, .method = method, .policy = ZCB_MUST_SHARE);
@@ -158,7 +158,7 @@ TEST_ONCE(the_environments_policy_replaces_the_programs_policy_and_method)
     const char *const spellings[] = {"must-copy", "MUST-COPY", " Must-Copy\t", "must-copy\r\n"};
     zcb_device *earlier = another_device(NULL);
     zcb_desc *desc =
-        ZCB_DESC(.size = SMALL, .policy = ZCB_MUST_SHARE, .method = zcb_method_name(rig.device, 0));
+        ZCB_DESC(.size = SMALL, .policy = ZCB_MUST_SHARE, .method = allocating_method(0));
     for (size_t i = 0; i < COUNT(spellings); i++) {
         note("\"%s\"", spellings[i]);
         set_variable("ZCBUF_POLICY", spellings[i]);
@@ -179,7 +179,7 @@ TEST_ONCE(the_environments_policy_replaces_the_programs_policy_and_method)
 TEST_ONCE(the_environments_method_replaces_the_programs_policy_and_method)
 {
     const char *method = NULL;
-    for (size_t i = 0; (method = zcb_method_name(rig.device, i)); i++) {
+    for (size_t i = 0; (method = allocating_method(i)); i++) {
         if (proof_of(method).verdict == ZCB_UNAVAILABLE)
             continue;
         char spelling[64];

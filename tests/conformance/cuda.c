@@ -23,7 +23,7 @@ static void run_all_calls_under(CUcontext context)
     LEAVES_CURRENT(context, OK(zcb_list(0, &(zcb_device_info)ZCB_INIT(zcb_device_info))));
     LEAVES_CURRENT(context, OK(zcb_open(rig.info.id, NULL, &device)));
     const char *method = NULL;
-    for (size_t i = 0; (method = zcb_method_name(device, i)); i++) {
+    for (size_t i = 0; (method = allocating_method(i)); i++) {
         note("%s", method);
         if (proof_of(method).verdict == ZCB_UNAVAILABLE)
             continue;

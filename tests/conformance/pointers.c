@@ -41,7 +41,7 @@ TEST_ONCE_ON("opencl", one_way_to_set_an_argument_serves_every_method)
     cl_kernel kernel = kernel_that_adds_one();
     cl_kernel for_pointers = kernel_that_adds_one();
     const char *method = NULL;
-    for (size_t i = 0; (method = zcb_method_name(rig.device, i)); i++) {
+    for (size_t i = 0; (method = allocating_method(i)); i++) {
         note("%s", method);
         zcb_method_info proof = proof_of(method);
         if (proof.verdict != ZCB_UNAVAILABLE)

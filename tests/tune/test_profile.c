@@ -118,7 +118,8 @@ TEST(the_next_run_has_the_timings)
         assert_true(usable || !info.usable);
         usable = info.usable;
         assert_int_equal(info.predicted_ns > 0,
-                         info.verdict == ZCB_SHARED || strcmp(info.method, mirror) == 0);
+                         (info.verdict == ZCB_SHARED && !strstr(info.method, "dma_buf")) ||
+                             strcmp(info.method, mirror) == 0);
         if (place == 0)
             assert_string_equal(allocated(INPUT).method, info.method);
     }
