@@ -74,8 +74,9 @@ static zcb_status import_dma_buf(trial *test, zcb_memory_class of)
     size_t page = zcb_page_size();
     size_t head = of.address_alignment % page;
     size_t size = test->size + of.size_alignment % page;
-    if (zcb_scratch_create(NULL, head + size, &test->dma_buf) != ZCB_OK)
-        return ZCB_END;
+    zcb_status status = zcb_scratch_create(NULL, head + size, &test->dma_buf);
+    if (status != ZCB_OK)
+        return status == ZCB_ERR_NO_MEMORY ? status : ZCB_END;
     unsigned char *start = test->dma_buf.pages.start;
     test->written_at = start + head;
     if (of.read_only) {

@@ -38,6 +38,11 @@ if(NOT ZCBUF_OPENCL_INCLUDE)
   return()
 endif()
 
+add_executable(test_doctor_heaps test_heaps.c)
+target_link_libraries(test_doctor_heaps PRIVATE doctor_report)
+add_dependencies(test_doctor_heaps standin_kernel)
+zcbuf_add_runtime_test(NAME doctor-heaps COMMAND test_doctor_heaps RUNTIMES standin-opencl-shadow)
+
 add_executable(test_doctor_api test_api.c)
 target_include_directories(test_doctor_api SYSTEM PRIVATE ${ZCBUF_OPENCL_INCLUDE})
 target_link_libraries(test_doctor_api PRIVATE doctor_report standin_opencl_control)
