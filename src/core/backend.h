@@ -63,6 +63,9 @@ enum {
     /* It imports dma-bufs and nothing else: all of memory->fd, which the core has mapped at
      * memory->cpu. The core does the CPU's cache upkeep, and waits for implicit fences. */
     ZCB_TRAIT_DMA_BUF = 1 << 15,
+    /* Hand-overs are done in the call, not queued, so the GPU must have finished writing. */
+    ZCB_TRAIT_CPU_HANDS_OVER = 1 << 16,
+    ZCB_TRAIT_GPU_LOCAL = 1 << 17, /* the GPU's own memory, which the CPU reaches over the link */
 };
 
 /* One way to get memory. A device has its own copy of each row, adjusted to the hardware. */
@@ -70,6 +73,7 @@ typedef struct zcb_method {
     const char *name;
     unsigned traits;
     const char *missing; /* why this device lacks it, or NULL */
+    size_t granule;      /* an import takes in whole, aligned units of this size; or 0 */
 
     /* The rule that importing this range would break, as static text, or NULL. Optional. */
     const char *(*objection)(const zcb_device *device, const zcb_memory *memory,
@@ -101,6 +105,7 @@ static inline bool zcb_can_wrap(const zcb_method *method)
 typedef struct zcb_copy {
     bool to_gpu;
     unsigned char *cpu;
+    const zcb_memory *host; /* that holds `cpu`; NULL in a bulk transfer */
     const zcb_memory *twin;
     size_t twin_offset;
     zcb_area area;

@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "util/hot.h"
+#include "util/numbers.h"
 
 /* Of every device, since two may stand on one driver. */
 static pthread_mutex_t exclusive_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -62,6 +63,18 @@ static void free_region(zcb_region *region)
     free(region);
 }
 
+size_t zcb_room_for_granules(const zcb_method *method, size_t size)
+{
+    size_t page = zcb_page_size();
+    return method->granule > page ? zcb_round_up(size, method->granule) + method->granule - page
+                                  : size;
+}
+
+size_t zcb_distance_to_granule(const zcb_method *method, const void *address)
+{
+    return zcb_round_up((uintptr_t)address, zcb_max(method->granule, 1)) - (uintptr_t)address;
+}
+
 static zcb_status back_region(zcb_device *device, zcb_region *region)
 {
     const zcb_method *method = region->method;
@@ -71,11 +84,12 @@ static zcb_status back_region(zcb_device *device, zcb_region *region)
     if (method->allocate)
         return method->allocate(device, &region->memory);
 
-    int error = zcb_pages_map(size, method->traits & ZCB_TRAIT_PINS, &region->pages);
+    int error = zcb_pages_map(zcb_room_for_granules(method, size), method->traits & ZCB_TRAIT_PINS,
+                              &region->pages);
     if (error)
         return ZCB_FAIL(ZCB_ERR_NO_MEMORY, "cannot map %zu bytes of memory: %s", size,
                         strerror(error));
-    region->memory.cpu = region->pages.start;
+    region->memory.cpu = region->pages.start + zcb_distance_to_granule(method, region->pages.start);
     region->memory.own_pages = true;
     return import(device, region);
 }
@@ -103,7 +117,9 @@ void zcb_region_destroy(zcb_device *device, zcb_region *region)
 
 size_t zcb_region_extent(const zcb_method *method, size_t size)
 {
-    return method->allocate ? size : zcb_pages_extent(size, zcb_page_size(), zcb_huge_page_size());
+    return method->allocate ? size
+                            : zcb_pages_extent(zcb_room_for_granules(method, size), zcb_page_size(),
+                                               zcb_huge_page_size());
 }
 
 size_t zcb_region_bytes(const zcb_region *region)

@@ -39,6 +39,10 @@ void zcb_region_destroy(zcb_device *device, zcb_region *region);
 size_t zcb_region_extent(const zcb_method *method, size_t size);
 size_t zcb_region_bytes(const zcb_region *region);
 
+/* How much to map so that whole granules of an import hold `size` bytes, and where they start. */
+size_t zcb_room_for_granules(const zcb_method *method, size_t size);
+size_t zcb_distance_to_granule(const zcb_method *method, const void *address);
+
 /* Single blocks outside the pool and its caps. */
 zcb_status zcb_block_allocate(zcb_device *device, const zcb_method *method, size_t size,
                               zcb_block **block);

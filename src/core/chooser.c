@@ -92,6 +92,12 @@ static judgement judge_sharing(const zcb_need *need, zcb_device_kind kind, unsig
         return (judgement){RANK_LAST_RESORT, "the CPU reads it slowly"};
     if (traits & ZCB_TRAIT_CPU_UNCACHED && !zcb_cpu_only_fills(need))
         return (judgement){RANK_WORSE_THAN_COPY, "the CPU does not cache it"};
+    if (traits & ZCB_TRAIT_GPU_LOCAL && need->gpu_use == ZCB_USE_SPARSE)
+        return (judgement){RANK_WORSE_THAN_COPY, "the CPU would send all the bytes across the "
+                                                 "link, and kernels touch few"};
+    if (traits & ZCB_TRAIT_GPU_LOCAL)
+        return (judgement){RANK_BEST, "the bytes cross the link once, as the CPU writes them, and "
+                                      "kernels find them in the GPU's own memory"};
     if (traits & ZCB_TRAIT_GPU_UNCACHED && gpu_may_return(need) && need->size > SMALL_BUFFER)
         return (judgement){RANK_WORSE_THAN_COPY, "the GPU does not cache it"};
     if (traits & ZCB_TRAIT_UPKEEP_AT_FLUSH)

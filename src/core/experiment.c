@@ -51,13 +51,16 @@ static zcb_status import_scratch(trial *test, zcb_memory_class of)
     size_t head = of.address_alignment % page;
     size_t size = test->size + of.size_alignment % page;
     bool is_file = of.kind == ZCB_MEMORY_FILE || of.read_only;
-    int error = is_file ? zcb_pages_map_twice(head + size, of.read_only, &test->pages,
-                                              &test->second_mapping)
-                        : zcb_pages_map(head + size, true, &test->pages);
+    size_t room = zcb_room_for_granules(test->method, head + size);
+    int error = is_file
+                    ? zcb_pages_map_twice(room, of.read_only, &test->pages, &test->second_mapping)
+                    : zcb_pages_map(room, true, &test->pages);
     if (error)
         return ZCB_FAIL(ZCB_ERR_NO_MEMORY, "cannot map scratch memory for the proof: %s",
                         strerror(error));
-    unsigned char *start = (is_file ? test->second_mapping.start : test->pages.start) + head;
+    unsigned char *start = is_file ? test->second_mapping.start : test->pages.start;
+    head += zcb_distance_to_granule(test->method, start);
+    start += head;
     test->written_at = of.read_only ? test->pages.start + head : start;
     zcb_memory memory = {.cpu = start, .size = size, .read_only = of.read_only};
     return zcb_block_import(test->device, test->method, memory, &test->scratch);
@@ -165,6 +168,7 @@ static zcb_status launch(const trial *test)
     if (!test->twin)
         return backend->probe(test->queue, scratch, scratch, test->size);
     zcb_copy back = {.cpu = zcb_block_data(test->answer),
+                     .host = &test->answer->region->memory,
                      .twin = &test->twin->region->memory,
                      .area = zcb_range(0, test->size)};
     ZCB_TRY(backend->probe(test->queue, scratch, back.twin, test->size));
@@ -194,6 +198,9 @@ static zcb_status play_by_the_rules(const trial *test, tally *count)
     write_pattern(test, ROUNDS);
     ZCB_TRY(zcb_hand_over(test->queue, region, ZCB_VIEW_GPU));
     ZCB_TRY(launch(test));
+    bool queued = !(test->method->traits & ZCB_TRAIT_CPU_HANDS_OVER);
+    if (!queued)
+        ZCB_TRY(backend->finish(test->queue));
     ZCB_TRY(zcb_hand_over(test->queue, region, ZCB_VIEW_CPU_READ));
     ZCB_TRY(backend->finish(test->queue));
     count_answers(test, ROUNDS, count);
@@ -202,7 +209,7 @@ static zcb_status play_by_the_rules(const trial *test, tally *count)
     ZCB_TRY(zcb_hand_over(test->queue, region, ZCB_VIEW_GPU));
     ZCB_TRY(backend->finish(test->queue));
     ZCB_TRY(zcb_hand_over(test->queue, region, ZCB_VIEW_CPU_WRITE));
-    count->chained = zcb_hand_over(test->queue, region, ZCB_VIEW_GPU) == ZCB_OK;
+    count->chained = queued && zcb_hand_over(test->queue, region, ZCB_VIEW_GPU) == ZCB_OK;
     return ZCB_OK;
 }
 

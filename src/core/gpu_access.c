@@ -127,8 +127,7 @@ ZCB_HOT zcb_status zcb_gpu_prepare(zcb_queue *queue, zcb_use *uses, size_t count
     return status;
 }
 
-/* So that a mistake in one use ends none. A NULL queue is any. */
-static zcb_status check_all_open(const zcb_queue *queue, const zcb_use *uses, size_t count)
+zcb_status zcb_gpu_check_open(const zcb_queue *queue, const zcb_use *uses, size_t count)
 {
     for (const zcb_use *use = uses; use < uses + count; use++) {
         zcb_bracket *bracket;
@@ -201,7 +200,7 @@ static zcb_status end_all(ending *end, zcb_use *uses, size_t count)
 
 zcb_status zcb_gpu_submitted(zcb_queue *queue, zcb_use *uses, size_t count)
 {
-    ZCB_TRY(check_all_open(queue, uses, count));
+    ZCB_TRY(zcb_gpu_check_open(queue, uses, count));
     ending end = {.queue = queue};
     zcb_status status = end_all(&end, uses, count);
     zcb_status flushed = queue->device->backend->flush(queue);
@@ -213,7 +212,7 @@ zcb_status zcb_gpu_submitted(zcb_queue *queue, zcb_use *uses, size_t count)
 zcb_status zcb_gpu_submitted_at(zcb_device *device, void *event, zcb_use *uses, size_t count)
 {
     ending end = {0};
-    ZCB_TRY(check_all_open(NULL, uses, count));
+    ZCB_TRY(zcb_gpu_check_open(NULL, uses, count));
     ZCB_TRY(zcb_fence_from_event(device, event, &end.fence));
     zcb_status status = end_all(&end, uses, count);
     if (end.timed)
@@ -221,11 +220,21 @@ zcb_status zcb_gpu_submitted_at(zcb_device *device, void *event, zcb_use *uses, 
     return status;
 }
 
+void zcb_gpu_work_failed(const zcb_use *uses, size_t count)
+{
+    for (const zcb_use *use = uses; use < uses + count; use++) {
+        pthread_mutex_lock(&use->buffer->lock);
+        if (use->access != ZCB_READ)
+            zcb_mark_failed(use->buffer);
+        pthread_mutex_unlock(&use->buffer->lock);
+    }
+}
+
 zcb_status zcb_gpu_cancel(zcb_use *uses, size_t count)
 {
     zcb_device *device;
     ZCB_TRY(zcb_gpu_device(NULL, uses, count, &device));
-    ZCB_TRY(check_all_open(NULL, uses, count));
+    ZCB_TRY(zcb_gpu_check_open(NULL, uses, count));
     cancel_all(uses, count);
     return ZCB_OK;
 }

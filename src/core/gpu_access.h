@@ -11,9 +11,15 @@ zcb_status zcb_gpu_device(const zcb_backend *backend, const zcb_use *uses, size_
 /* Opens all of the uses or none, and readies the queue for the caller's work. */
 zcb_status zcb_gpu_prepare(zcb_queue *queue, zcb_use *uses, size_t count);
 
+/* So that a mistake in one use ends none. A NULL queue is any. */
+zcb_status zcb_gpu_check_open(const zcb_queue *queue, const zcb_use *uses, size_t count);
+
 /* Ends the uses; their work is what is now on the queue, or what the event stands for. */
 zcb_status zcb_gpu_submitted(zcb_queue *queue, zcb_use *uses, size_t count);
 zcb_status zcb_gpu_submitted_at(zcb_device *device, void *event, zcb_use *uses, size_t count);
+
+/* The work of uses that have ended will never run, as the thread's last error says. */
+void zcb_gpu_work_failed(const zcb_use *uses, size_t count);
 
 zcb_status zcb_gpu_release_after(zcb_queue *queue, zcb_buffer *buffer);
 

@@ -69,7 +69,8 @@ zcb_profile *zcb_profile_create(const zcb_options *options)
 /* Whatever stands between zcbuf and the driver may copy, or change the costs. */
 static void set_layers(zcb_profile_key *key)
 {
-    static const char *const variables[] = {"OPENCL_LAYERS", "CUDA_INJECTION64_PATH", "LD_PRELOAD"};
+    static const char *const variables[] = {"OPENCL_LAYERS", "CUDA_INJECTION64_PATH",
+                                            "VK_INSTANCE_LAYERS", "LD_PRELOAD"};
     char layers[ZCB_KEY_SIZE] = "";
     for (size_t i = 0; i < ZCB_COUNT(variables); i++) {
         const char *value = zcb_environment(variables[i]);

@@ -34,7 +34,8 @@ static zcb_status change_view(zcb_buffer *buffer, zcb_queue *queue, zcb_view vie
     zcb_view before = view_of(buffer);
     zcb_status status = zcb_hand_over(queue, buffer->place.host->region, view);
     zcb_view after = view_of(buffer);
-    *queued |= after != before;
+    *queued |=
+        after != before && !(buffer->place.host->region->method->traits & ZCB_TRAIT_CPU_HANDS_OVER);
     /* These copies are the driver's, but they are copies all the same. */
     if (after != before && buffer->place.proof->verdict == ZCB_COPIED) {
         if (before == ZCB_VIEW_CPU_WRITE)
