@@ -17,7 +17,7 @@ target_link_options(zcbuf PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE
 # A frame's brackets run with cold caches, where a jump through the PLT is one more miss.
 target_compile_options(zcbuf_objects PRIVATE -fno-plt)
 
-foreach(api cuda opencl level_zero)
+foreach(api cuda opencl level_zero vulkan)
   string(TOUPPER ${api} API)
   if(ZCBUF_${API}_INCLUDE)
     file(GLOB sources CONFIGURE_DEPENDS backends/${api}/*.c)

@@ -75,7 +75,8 @@ ZCB_API zcb_status zcb_vulkan_get_context(zcb_device *device, zcb_vulkan_context
  * is left out, unless it is the only one. */
 ZCB_API VkQueue zcb_vulkan_queue(zcb_device *device, size_t index);
 
-/* Keeps zcbuf off the queue, in all devices on this VkDevice. Make no other zcbuf call meanwhile. */
+/* Keeps zcbuf off the queue, in all devices on this VkDevice. Make no other zcbuf call meanwhile.
+ */
 ZCB_API zcb_status zcb_vulkan_lock_queue(zcb_device *device, VkQueue queue);
 ZCB_API void zcb_vulkan_unlock_queue(zcb_device *device, VkQueue queue);
 

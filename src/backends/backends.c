@@ -3,6 +3,7 @@
 extern const zcb_backend zcb_cuda_backend;
 extern const zcb_backend zcb_opencl_backend;
 extern const zcb_backend zcb_level_zero_backend;
+extern const zcb_backend zcb_vulkan_backend;
 
 const zcb_backend *const zcb_backends[] = {
 #ifdef ZCB_HAVE_CUDA
@@ -13,6 +14,9 @@ const zcb_backend *const zcb_backends[] = {
 #endif
 #ifdef ZCB_HAVE_LEVEL_ZERO
     &zcb_level_zero_backend,
+#endif
+#ifdef ZCB_HAVE_VULKAN
+    &zcb_vulkan_backend,
 #endif
     NULL,
 };

@@ -105,7 +105,6 @@ static inline bool zcb_can_wrap(const zcb_method *method)
 typedef struct zcb_copy {
     bool to_gpu;
     unsigned char *cpu;
-    const zcb_memory *host; /* that holds `cpu`; NULL in a bulk transfer */
     const zcb_memory *twin;
     size_t twin_offset;
     zcb_area area;
@@ -121,7 +120,9 @@ typedef struct zcb_backend {
     zcb_status (*open)(size_t index, const zcb_options *options, zcb_device **device);
     /* Also after a set-up that failed half way. */
     void (*close)(zcb_device *device);
+    /* One of the two: by name alone, or where devices may have different loaders. */
     zcb_function (*function)(const char *name);
+    zcb_function (*device_function)(const zcb_device *device, const char *name);
 
     zcb_status (*create_queue)(zcb_device *device, zcb_queue *queue);
     void (*destroy_queue)(zcb_queue *queue);

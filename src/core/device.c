@@ -199,7 +199,10 @@ const char *zcb_method_name(zcb_device *device, size_t index)
 
 zcb_function zcb_driver_function(zcb_device *device, const char *name)
 {
-    return device && name ? device->backend->function(name) : NULL;
+    if (!device || !name)
+        return NULL;
+    const zcb_backend *backend = device->backend;
+    return backend->function ? backend->function(name) : backend->device_function(device, name);
 }
 
 zcb_status zcb_device_get_info(zcb_device *device, zcb_device_info *info)
