@@ -40,6 +40,13 @@ static bool makes(const char *name)
     return strcmp(mistake, name) == 0;
 }
 
+static void lose_memory(void)
+{
+    /* Several, since a stale copy of the last pointer may stay on the stack. */
+    for (int i = 0; i < 4; i++)
+        puts(strdup(mistake)); /* NOLINT(clang-analyzer-unix.Malloc) */
+}
+
 static void fill_twice(VkDevice device, VkBuffer buffer)
 {
     VkCommandPool pool = VK_NULL_HANDLE;
@@ -120,9 +127,8 @@ int main(int argc, char **argv)
     loader = dlopen("libvulkan.so.1", RTLD_NOW);
     mistake = argv[1];
     use_instance();
-    /* Several, since a stale copy of the last pointer may stay on the stack. */
-    for (int i = 0; makes("leak-malloc") && i < 4; i++)
-        puts(strdup(mistake)); /* NOLINT(clang-analyzer-unix.Malloc) */
+    if (makes("leak-malloc"))
+        lose_memory();
 
     /* A second, faultless instance must not wipe out the evidence against the first. */
     mistake = "none";
