@@ -60,6 +60,7 @@ typedef struct bench_row {
     size_t samples;
     unsigned groups; /* of the best grid */
     unsigned bands;
+    bool transfer_in_fill; /* the input crosses the link as it is written, outside the median */
     bench_choice input, output, temporary;
 } bench_row;
 
@@ -111,11 +112,17 @@ const char *bench_error(void);
 bench_rig *bench_open(zcb_device *device, const bench_options *options);
 void bench_close(bench_rig *rig);
 
+/* Why the device has no such work to time, or NULL. */
+const char *bench_inapplicable(const bench_rig *rig, const bench_workload *workload);
+
 /* False if the workload could not run at all. What happened to each way is in its row. */
 bool bench_run(bench_rig *rig, const bench_workload *workload, bench_result *result);
 
 /* The measured row of that role with the least median, or NULL. */
 const bench_row *bench_fastest(const bench_result *result, bench_role role);
+
+/* The fastest hand-written row whose median leaves out no more than this row's does, or NULL. */
+const bench_row *bench_rival(const bench_result *result, const bench_row *own);
 
 bool bench_target_met(const bench_figure *figure);
 

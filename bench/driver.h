@@ -4,7 +4,7 @@
 #define BENCH_DRIVER_H
 
 #include "bench/host_pages.h"
-#include "bench/rig.h"
+#include "bench/replay.h"
 
 /* One buffer on a route. */
 typedef struct port {
@@ -28,12 +28,16 @@ typedef struct byte_range {
 typedef struct route {
     bool (*applies)(const bench_rig *rig);
     bool (*create)(port *buffer);
-    page_kind pages; /* for routes that bring their own memory */
-    unsigned flags;  /* for the driver's allocation */
+    page_kind pages;       /* for routes that bring their own memory */
+    unsigned flags;        /* for the driver's allocation */
+    bool transfer_in_fill; /* the CPU writes across the link, into the GPU's memory */
 
     bool (*begin_fill)(port *input);
+    bool (*hand_over)(
+        port *input); /* round a replay, which has only what send and receive queued */
     bool (*send)(port *input, void *queue, byte_range range);
     bool (*receive)(port *output, void *queue, byte_range range);
+    bool (*take_back)(port *output);
     bool (*settle)(port *buffer); /* after the wait, still on the clock */
     bool (*end_read)(port *output);
 
@@ -66,15 +70,21 @@ typedef struct driver {
     size_t state_size; /* of rig->driver_state */
     size_t queues;
     bool receive_waits; /* so that no other wait is needed */
+    bool lacks_bulk;
+    bool hands_out_uncached; /* so that the CPU's part of a frame may take very long */
+    const char *bar_method;  /* zcbuf's method that is the GPU's own memory, if any */
     bool (*open)(bench_rig *rig);
+    bool (*warm_up)(bench_rig *rig); /* once there are queues; may be NULL */
     void (*close)(bench_rig *rig);
     runner_arg (*argument)(const port *buffer);
-    const route *temporary; /* device memory */
-    const route *pinned;    /* asynchronous copies, for the floors */
-    const recipe *recipes;  /* ended by one with no name */
+    const replayer *replayer; /* NULL where each frame is queued afresh */
+    const route *temporary;   /* device memory */
+    const route *pinned;      /* asynchronous copies, for the floors */
+    const recipe *recipes;    /* ended by one with no name */
 } driver;
 
 extern const driver cuda_driver;
 extern const driver opencl_driver;
+extern const driver vulkan_driver;
 
 #endif

@@ -71,6 +71,17 @@ const bench_row *bench_fastest(const bench_result *result, bench_role role)
     return best;
 }
 
+const bench_row *bench_rival(const bench_result *result, const bench_row *own)
+{
+    const bench_row *best = NULL;
+    for (const bench_row *row = result->rows; row < result->rows + result->row_count; row++)
+        if (row->outcome == BENCH_MEASURED && row->role == BENCH_HAND &&
+            row->transfer_in_fill <= own->transfer_in_fill &&
+            (!best || row->median_us < best->median_us))
+            best = row;
+    return best;
+}
+
 static bench_figure ratio(const char *name, const bench_row *over, const bench_row *under,
                           bench_bound bound, double limit)
 {
@@ -81,26 +92,50 @@ static bench_figure ratio(const char *name, const bench_row *over, const bench_r
                           .limit = limit};
 }
 
+/* Only whole cycles compare a way that transfers in the fill with one that does not. */
+static void add_cycle_ratio(bench_result *result, const bench_row *own)
+{
+    const bench_row *best = NULL;
+    bool needed = own->transfer_in_fill;
+    for (const bench_row *row = result->rows; row < result->rows + result->row_count; row++) {
+        if (row->outcome != BENCH_MEASURED || row->role != BENCH_HAND)
+            continue;
+        needed |= row->transfer_in_fill;
+        if (!best || row->cycle_us < best->cycle_us)
+            best = row;
+    }
+    if (needed && best)
+        add_figure(result,
+                   (bench_figure){"cycle_over_best", .value = own->cycle_us / best->cycle_us,
+                                  .unit = "x", .bound = BENCH_AT_MOST, .limit = BEST_LIMIT},
+                   "cycle over the best hand-written one, marked ways included (%s)", best->way);
+}
+
 void add_ratios(const bench_rig *rig, bench_result *result)
 {
     const bench_row *own = bench_fastest(result, BENCH_ZCBUF);
     if (!own)
         return;
 
-    const bench_row *best = bench_fastest(result, BENCH_HAND);
+    const bench_row *best = bench_rival(result, own);
     double limit = rig->info.kind == ZCB_DEVICE_CPU ? BEST_LIMIT_ON_CPU : BEST_LIMIT;
     if (best)
         add_figure(result, ratio("time_over_best", own, best, BENCH_AT_MOST, limit),
-                   "time over the best hand-written way (%s)", best->way);
+                   "time over the best hand-written way (%s%s%s)", best->way,
+                   rig->wait_name ? ", with " : "", rig->wait_name ? rig->wait_name : "");
+    add_cycle_ratio(result, own);
 
     const bench_row *learned = bench_fastest(result, BENCH_LEARNED);
-    if (best && learned)
+    best = learned ? bench_rival(result, learned) : NULL;
+    if (best)
         add_figure(
             result,
             ratio("learned_time_over_best", learned, best,
                   strcmp(rig->info.api, "cuda") == 0 ? BENCH_AT_MOST : BENCH_NO_TARGET, BEST_LIMIT),
             "the same with no description, after %d frames of learning", BENCH_LEARNING_FRAMES);
 
+    if (own->transfer_in_fill)
+        return;
     const bench_row *floor = bench_fastest(result, BENCH_FLOOR);
     bool bound = is_cuda_card(rig) && strcmp(result->workload, FLOOR_WORKLOAD) == 0;
     if (floor)

@@ -1,16 +1,39 @@
 /* Frames from host memory to host memory, in buffers that already exist. */
+#include <math.h>
 #include <string.h>
 
+#include "bench/failure.h"
 #include "bench/figures.h"
 #include "bench/meters.h"
 #include "bench/race.h"
 #include "bench/tune.h"
 #include "bench/workloads.h"
 
+/* A way that is slower than this at filling and reading cannot win, and would take minutes. */
+#define LEAST_BYTES_PER_US 1000
+#define NOTICEABLE_US 10000
+
+/* The second frame is the first with all pages in place, and with an output to read. */
+static bool is_on_probation(const way *self)
+{
+    bench_role role = self->row->role;
+    return self->frames == 1 && self->trial->rig->driver->hands_out_uncached &&
+           (role == BENCH_HAND || role == BENCH_FORCED);
+}
+
+static bool cpu_keeps_up(const job *work, double spent_us)
+{
+    double bytes = (double)(work->input.size + work->output.size);
+    return spent_us < NOTICEABLE_US || bytes / spent_us > LEAST_BYTES_PER_US ||
+           fail("the CPU fills and reads its buffers at only %.0f MB/s", bytes / spent_us);
+}
+
 bool measure_frame(way *self, sample *taken)
 {
     const way_steps *steps = self->steps;
     const trial *contest = self->trial;
+    bool on_probation = is_on_probation(self);
+    double cycle_cpu_start = on_probation ? cpu_us() : 0;
     double cycle_start = wall_us();
     void *input = NULL;
     if (!steps->begin_fill(self, &input))
@@ -22,6 +45,10 @@ bool measure_frame(way *self, sample *taken)
         if (!steps->end_read(self))
             return false;
     }
+    /* Wall time has other programs' turns in it, and CPU time may come in coarse ticks. */
+    if (on_probation &&
+        !cpu_keeps_up(contest->work, fmin(wall_us() - cycle_start, cpu_us() - cycle_cpu_start)))
+        return false;
     if (steps->before_work && !steps->before_work(self))
         return false;
 

@@ -4,10 +4,21 @@
 #include "bench/failure.h"
 #include "bench/trial.h"
 
+enum {
+    SEND = 1 << 0,
+    LAUNCH = 1 << 1,
+    RECEIVE = 1 << 2,
+    ALL_STAGES = SEND | LAUNCH | RECEIVE
+};
+
 typedef struct hand_way {
     way base;
     const route *input_route, *output_route;
     port input, output, temporaries[TEMPORARIES];
+
+    /* With a replayer, by the stages that each holds. */
+    recording *recordings[ALL_STAGES + 1];
+    unsigned recorded_groups; /* 0 when they are out of date */
 } hand_way;
 
 static bool open_port(const way *base, port *buffer, const route *by, size_t size)
@@ -26,6 +37,8 @@ static void close_port(port *buffer)
 static bool get_input(way *base)
 {
     hand_way *self = (hand_way *)base;
+    base->row->transfer_in_fill = self->input_route->transfer_in_fill;
+    self->recorded_groups = 0;
     return open_port(base, &self->input, self->input_route, base->trial->work->input.size);
 }
 
@@ -43,15 +56,6 @@ static bool get_others(way *base)
 static bool optional(bool (*step)(port *), port *buffer)
 {
     return !step || step(buffer);
-}
-
-static bool begin_fill(way *base, void **input)
-{
-    hand_way *self = (hand_way *)base;
-    if (!optional(self->input_route->begin_fill, &self->input))
-        return false;
-    *input = self->input.data;
-    return true;
 }
 
 /* ---- The stages of a band ------------------------------------------------------------------ */
@@ -109,44 +113,106 @@ static bool await_output(hand_way *self, size_t queues)
            optional(self->output_route->settle, &self->output);
 }
 
+static bool queue_stages(hand_way *self, const batch *part, unsigned stages)
+{
+    return (!(stages & SEND) || send(self, part)) && (!(stages & LAUNCH) || launch(self, part)) &&
+           (!(stages & RECEIVE) || receive(self, part));
+}
+
+static batch whole(const hand_way *self)
+{
+    return band(self, 0, 0, self->base.trial->work->items);
+}
+
+/* ---- Replays ------------------------------------------------------------------------------- */
+
+static bool record(hand_way *self, unsigned stages)
+{
+    bench_rig *rig = self->base.trial->rig;
+    const replayer *calls = rig->driver->replayer;
+    batch all = whole(self);
+    if (!calls->start(rig, &self->recordings[stages]))
+        return false;
+    bool queued = queue_stages(self, &all, stages);
+    return calls->stop(rig, self->recordings[stages], false) && queued;
+}
+
+static bool update_recordings(hand_way *self)
+{
+    if (self->recorded_groups == self->base.setting.groups)
+        return true;
+    self->recorded_groups = self->base.setting.groups;
+    for (unsigned stages = 0; stages <= ALL_STAGES; stages++)
+        if (self->recordings[stages] && !record(self, stages))
+            return false;
+    return true;
+}
+
+/* A way's first frame, which records, is never timed. */
+static bool replay(hand_way *self, unsigned stages)
+{
+    bench_rig *rig = self->base.trial->rig;
+    return (self->recordings[stages] || record(self, stages)) &&
+           (!(stages & SEND) || optional(self->input_route->hand_over, &self->input)) &&
+           rig->driver->replayer->run(rig, self->recordings[stages]) &&
+           (!(stages & RECEIVE) || optional(self->output_route->take_back, &self->output));
+}
+
+static bool begin_fill(way *base, void **input)
+{
+    hand_way *self = (hand_way *)base;
+    bench_rig *rig = base->trial->rig;
+    const replayer *calls = rig->driver->replayer;
+    if (calls && !(update_recordings(self) && calls->get_ready(rig)))
+        return false;
+    if (!optional(self->input_route->begin_fill, &self->input))
+        return false;
+    *input = self->input.data;
+    return true;
+}
+
 /* ---- What is on the clock ------------------------------------------------------------------ */
 
 static bool do_work(way *base)
 {
     hand_way *self = (hand_way *)base;
+    if (base->trial->rig->driver->replayer)
+        return replay(self, ALL_STAGES);
     uint32_t items = base->trial->work->items;
     uint32_t per_band = (items / base->setting.bands / BAND_ITEMS + 1) * BAND_ITEMS;
     size_t queues = 0;
     for (uint32_t first = 0; first < items; first += per_band) {
         uint32_t end = items - first < per_band ? items : first + per_band;
         batch part = band(self, queues++, first, end);
-        if (!send(self, &part) || !launch(self, &part) || !receive(self, &part))
+        if (!queue_stages(self, &part, ALL_STAGES))
             return false;
     }
     return await_output(self, queues);
 }
 
-static batch whole(const way *base)
+static bool stage_alone(way *base, unsigned stage)
 {
-    return band((const hand_way *)base, 0, 0, base->trial->work->items);
+    hand_way *self = (hand_way *)base;
+    if (base->trial->rig->driver->replayer)
+        return replay(self, stage);
+    batch all = whole(self);
+    return queue_stages(self, &all, stage) &&
+           (stage == RECEIVE ? await_output(self, 1) : finish(base->trial->rig, 0));
 }
 
 static bool upload_alone(way *base)
 {
-    batch all = whole(base);
-    return send((hand_way *)base, &all) && finish(base->trial->rig, 0);
+    return stage_alone(base, SEND);
 }
 
 static bool kernels_alone(way *base)
 {
-    batch all = whole(base);
-    return launch((hand_way *)base, &all) && finish(base->trial->rig, 0);
+    return stage_alone(base, LAUNCH);
 }
 
 static bool download_alone(way *base)
 {
-    batch all = whole(base);
-    return receive((hand_way *)base, &all) && await_output((hand_way *)base, 1);
+    return stage_alone(base, RECEIVE);
 }
 
 static bool kernels_and_download(way *base)
@@ -177,6 +243,9 @@ static void close_way(way *base)
 {
     hand_way *self = (hand_way *)base;
     rig_finish(base->trial->rig);
+    for (unsigned stages = 0; stages <= ALL_STAGES; stages++)
+        if (self->recordings[stages])
+            base->trial->rig->driver->replayer->discard(self->recordings[stages]);
     close_port(&self->input);
     close_port(&self->output);
     for (size_t i = 0; i < TEMPORARIES; i++)

@@ -22,6 +22,11 @@ bool is_contender(const way *entrant, double own_us, double best_us)
     return role == BENCH_ZCBUF || role == BENCH_LEARNED || own_us <= best_us * CONTENDER_REACH;
 }
 
+bool sets_the_pace(const way *entrant)
+{
+    return entrant && entrant->row->role == BENCH_HAND && !entrant->row->transfer_in_fill;
+}
+
 static void visit(trial *contest, size_t row)
 {
     double start = wall_us();
@@ -58,8 +63,7 @@ static bool plan_round(const trial *contest, bool *runs)
     double best_spent_us = 0;
     for (size_t row = 0; row < rows; row++) {
         const way *entrant = contest->ways[row];
-        if (entrant && entrant->row->role == BENCH_HAND &&
-            series_median(&entrant->spans) < best_us) {
+        if (sets_the_pace(entrant) && series_median(&entrant->spans) < best_us) {
             best_us = series_median(&entrant->spans);
             best_spent_us = entrant->spent_us;
         }

@@ -10,4 +10,7 @@ void race(trial *contest);
 /* Whether a way that takes own_us deserves full attention, beside the best hand-written way. */
 bool is_contender(const way *entrant, double own_us, double best_us);
 
+/* Whether others are measured against this way, which may be NULL. */
+bool sets_the_pace(const way *entrant);
+
 #endif

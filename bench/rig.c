@@ -15,6 +15,9 @@ static const driver *const drivers[] = {
 #ifdef ZCB_HAVE_OPENCL
     &opencl_driver,
 #endif
+#ifdef ZCB_HAVE_VULKAN
+    &vulkan_driver,
+#endif
     NULL,
 };
 
@@ -45,7 +48,7 @@ static bool open_queues(bench_rig *rig)
             return false;
         rig->queues[rig->queue_count++] = queue;
     }
-    return true;
+    return !rig->driver->warm_up || rig->driver->warm_up(rig);
 }
 
 bench_rig *bench_open(zcb_device *device, const bench_options *options)

@@ -16,7 +16,8 @@ struct bench_rig {
     size_t queue_count;
     const struct driver *driver;
     void *driver_state;
-    double race_us; /* the running workload's time limit */
+    const char *wait_name; /* how the hand-written ways wait, where there was a choice */
+    double race_us;        /* the running workload's time limit */
 };
 
 void rig_progress(const bench_rig *rig, const char *stage, double done);

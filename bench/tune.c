@@ -116,7 +116,7 @@ static bool refine(trial *contest, field *fields)
     size_t rows = contest->result->row_count;
     double best_us = INFINITY;
     for (size_t row = 0; row < rows; row++)
-        if (contest->ways[row] && contest->ways[row]->row->role == BENCH_HAND)
+        if (sets_the_pace(contest->ways[row]))
             best_us = fmin(best_us, fields[row].best_us);
 
     bool visited = false;

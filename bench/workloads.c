@@ -45,6 +45,12 @@ const bench_workload *bench_workload_at(size_t index)
     return index < sizeof workloads / sizeof *workloads ? &workloads[index] : NULL;
 }
 
+const char *bench_inapplicable(const bench_rig *rig, const bench_workload *workload)
+{
+    bool is_bulk = workload->describe == describe_copy;
+    return is_bulk && rig->driver->lacks_bulk ? "zcbuf has no bulk copies on this API" : NULL;
+}
+
 bool bench_run(bench_rig *rig, const bench_workload *workload, bench_result *result)
 {
     job work;

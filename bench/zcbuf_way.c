@@ -1,6 +1,7 @@
 /* A job through zcbuf's public API, as its users would write it. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench/failure.h"
 #include "bench/trial.h"
@@ -19,6 +20,11 @@ typedef struct zcbuf_way {
     zcb_use fill, read;
     zcb_use gpu[BUFFERS];
     size_t buffer_count;
+
+    /* With a replayer. */
+    recording *recording;
+    void *recorded_handles[BUFFERS];
+    unsigned recorded_groups; /* 0 when it is out of date */
 } zcbuf_way;
 
 static bool allocate(zcbuf_way *self, size_t index, zcb_desc desc, const char *method)
@@ -34,6 +40,7 @@ static bool allocate(zcbuf_way *self, size_t index, zcb_desc desc, const char *m
 static bool get_input(way *base)
 {
     zcbuf_way *self = (zcbuf_way *)base;
+    self->recorded_groups = 0;
     return allocate(self, INPUT, base->trial->work->input, self->methods.input);
 }
 
@@ -48,9 +55,39 @@ static bool get_others(way *base)
     return allocate(self, OUTPUT, work->output, self->methods.output);
 }
 
+static bool update_recording(zcbuf_way *self)
+{
+    way *base = &self->base;
+    bench_rig *rig = base->trial->rig;
+    const replayer *calls = rig->driver->replayer;
+    void *handles[BUFFERS] = {0};
+    for (size_t i = 0; i < self->buffer_count; i++) {
+        const zcb_use *use = &self->gpu[i];
+        handles[i] = use->token ? use->handle : calls->handle_of(use->buffer);
+    }
+    if (self->recorded_groups == base->setting.groups &&
+        memcmp((void *)handles, (void *)self->recorded_handles, sizeof handles) == 0)
+        return true;
+    memcpy((void *)self->recorded_handles, (void *)handles, sizeof handles);
+    self->recorded_groups = base->setting.groups;
+
+    const job *work = base->trial->work;
+    batch all = way_batch(base, rig->queues[0], 0, work->items);
+    all.input = RUNNER_VALUE(handles[INPUT]);
+    all.output = RUNNER_VALUE(handles[OUTPUT]);
+    for (size_t i = 0; i < TEMPORARIES; i++)
+        all.temporaries[i] = RUNNER_VALUE(handles[FIRST_TEMPORARY + i]);
+    if (!calls->start(rig, &self->recording))
+        return false;
+    bool launched = work->launch(work, &all);
+    return calls->stop(rig, self->recording, true) && launched;
+}
+
 static bool begin_fill(way *base, void **input)
 {
     zcbuf_way *self = (zcbuf_way *)base;
+    if (base->trial->rig->driver->replayer && !self->learns && !update_recording(self))
+        return false;
     self->fill = ZCB_USE(self->gpu[INPUT].buffer, ZCB_OVERWRITE);
     if (!zcbuf_ok(zcb_cpu_begin(&self->fill)))
         return false;
@@ -58,9 +95,24 @@ static bool begin_fill(way *base, void **input)
     return true;
 }
 
+/* A buffer that learns has no handle to record until its bracket has begun. */
+static bool replay(zcbuf_way *self)
+{
+    bench_rig *rig = self->base.trial->rig;
+    const replayer *calls = rig->driver->replayer;
+    self->read = ZCB_USE(self->gpu[OUTPUT].buffer, ZCB_READ);
+    return zcbuf_ok(zcb_cpu_end(&self->fill)) &&
+           (!self->learns ||
+            (calls->prepare(rig, self->gpu, self->buffer_count) && update_recording(self))) &&
+           calls->submit(rig, self->recording, self->gpu, self->buffer_count) &&
+           zcbuf_ok(zcb_cpu_begin(&self->read));
+}
+
 static bool do_work(way *base)
 {
     zcbuf_way *self = (zcbuf_way *)base;
+    if (base->trial->rig->driver->replayer)
+        return replay(self);
     const job *work = base->trial->work;
     batch all = way_batch(base, base->trial->rig->queues[0], 0, work->items);
     all.input = RUNNER_BUFFER(self->gpu[INPUT]);
@@ -103,8 +155,14 @@ static void close_way(way *base)
         zcb_cpu_end(&self->fill);
     if (self->read.token)
         zcb_cpu_end(&self->read);
+    if (self->recording) {
+        rig_finish(rig);
+        rig->driver->replayer->discard(self->recording);
+    }
     for (zcb_use *use = self->gpu; use < self->gpu + BUFFERS; use++) {
-        if (use->token)
+        if (use->token && rig->driver->replayer)
+            zcb_gpu_cancel(use, 1);
+        else if (use->token)
             runner_end(rig->gpu, rig->queues[0], use, 1);
         zcb_release(use->buffer);
     }
@@ -156,7 +214,12 @@ static bool explain(zcb_buffer *buffer, bench_choice *choice)
 bool zcbuf_way_explain(way *self)
 {
     const zcb_use *uses = ((zcbuf_way *)self)->gpu;
-    return explain(uses[INPUT].buffer, &self->row->input) &&
-           explain(uses[OUTPUT].buffer, &self->row->output) &&
+    const bench_rig *rig = self->trial->rig;
+    if (!explain(uses[INPUT].buffer, &self->row->input))
+        return false;
+    self->row->transfer_in_fill = rig->info.kind == ZCB_DEVICE_DISCRETE &&
+                                  rig->driver->bar_method &&
+                                  strcmp(self->row->input.method, rig->driver->bar_method) == 0;
+    return explain(uses[OUTPUT].buffer, &self->row->output) &&
            explain(uses[FIRST_TEMPORARY].buffer, &self->row->temporary);
 }

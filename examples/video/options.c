@@ -20,7 +20,7 @@ const char options_help[] =
     "      --range RANGE  limited (16 to 235) or full luma, whatever the input says\n"
     "      --rate N[:D]   the output's frame rate; by default the input's, or else 30\n"
     "\n"
-    "      --device NAME  auto (the default), cuda, opencl, or an id such as opencl:1\n"
+    "      --device NAME  auto (the default), cuda, opencl, vulkan, or an id such as opencl:1\n"
     "      --policy NAME  fastest (the default), must-share or must-copy\n"
     "      --sleep        sleep rather than spin while waiting for the GPU\n"
     "  -h, --help         show this text\n"

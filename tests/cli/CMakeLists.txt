@@ -15,6 +15,9 @@ add_test(NAME cli-usage COMMAND test_cli_usage)
 zcbuf_add_runtime_test(NAME cli-bench COMMAND test_cli_bench
   RUNTIMES pocl clover nvidia-cuda nvidia-opencl
            standin-cuda-discrete standin-cuda-tx2 standin-opencl-discrete standin-opencl-mali-r14)
+if(ZCBUF_VULKAN_INCLUDE AND ZCBUF_GLSLANG)
+  zcbuf_add_runtime_test(NAME cli-bench COMMAND test_cli_bench RUNTIMES lavapipe nvidia-vulkan)
+endif()
 
 find_library(ZCBUF_OPENCL_LOADER libOpenCL.so.1)
 if(NOT ZCBUF_OPENCL_INCLUDE OR NOT ZCBUF_OPENCL_LOADER)

@@ -1,4 +1,5 @@
 /* Quick runs on whichever runtime is selected. The command itself checks each way's results. */
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,12 +35,18 @@ static void assert_row(const json_t *document, const char *workload, const char 
         assert_contains(text_at(json_object_get(row, "input"), "method"), ".");
 }
 
+static bool transfers_in_fill(const json_t *row)
+{
+    return json_is_true(json_object_get(row, "transfer_in_fill"));
+}
+
 /* The ratio must follow from the rows that a script sees. */
 static void assert_ratio_to_best(const json_t *document, const char *workload)
 {
     double own = 0;
     double best = 0;
     const json_t *rows = array_at(document, "results");
+    bool any_will_do = transfers_in_fill(find_item(document, "results", workload, "way", "zcbuf"));
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         double median = number_at(row, "median_us");
@@ -47,7 +54,7 @@ static void assert_ratio_to_best(const json_t *document, const char *workload)
             continue;
         if (strcmp(text_at(row, "way"), "zcbuf") == 0)
             own = median;
-        else if (best == 0 || median < best)
+        else if ((any_will_do || !transfers_in_fill(row)) && (best == 0 || median < best))
             best = median;
     }
     const json_t *figure = find_item(document, "figures", workload, "name", "time_over_best");
@@ -55,6 +62,46 @@ static void assert_ratio_to_best(const json_t *document, const char *workload)
     assert_true(ratio > own / best * 0.9999 && ratio < own / best * 1.0001);
     assert_int_equal(json_is_true(json_object_get(figure, "met")),
                      ratio <= number_at(figure, "at_most"));
+}
+
+/* A way that hides its transfer from the median is still a rival, by the whole cycle. */
+static void assert_ratio_of_cycles(const json_t *document, const char *workload)
+{
+    double own = 0;
+    double best = 0;
+    bool any_hides = false;
+    const json_t *rows = array_at(document, "results");
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        double cycle = number_at(row, "cycle_us");
+        if (strcmp(text_at(row, "workload"), workload) != 0)
+            continue;
+        bool hides = transfers_in_fill(row);
+        any_hides |= hides;
+        if (strcmp(text_at(row, "way"), "zcbuf") == 0) {
+            own = cycle;
+            continue;
+        }
+        assert_int_equal(hides, strncmp(text_at(row, "way"), "bar-in", strlen("bar-in")) == 0);
+        if (best == 0 || cycle < best)
+            best = cycle;
+    }
+    const json_t *figure = find_item(document, "figures", workload, "name", "cycle_over_best");
+    assert_int_equal(figure != NULL, any_hides);
+    double ratio = figure ? number_at(figure, "value") : own / best;
+    assert_true(ratio > own / best * 0.9999 && ratio < own / best * 1.0001);
+}
+
+static void assert_only_missing_copies_are_skipped(const json_t *document)
+{
+    const json_t *device = json_array_get(array_at(document, "devices"), 0);
+    bool lacks_bulk = strcmp(text_at(device, "api"), "vulkan") == 0;
+    const json_t *skipped = array_at(document, "skipped");
+    assert_int_equal(json_array_size(skipped) > 0, lacks_bulk);
+    for (size_t i = 0; i < json_array_size(skipped); i++) {
+        assert_contains(text_at(json_array_get(skipped, i), "reason"), "no bulk copies");
+        assert_contains(text_at(json_array_get(skipped, i), "workload"), "load-");
+    }
 }
 
 static void assert_learned_row(const json_t *document, const char *workload)
@@ -81,7 +128,7 @@ static void every_way_of_every_workload_runs(void **state)
     assert_contains(run->err, "[1/");
     assert_true(number_at(document, "schema") == 1);
     assert_true(json_is_true(json_object_get(document, "quick")));
-    assert_int_equal(json_array_size(array_at(document, "skipped")), 0);
+    assert_only_missing_copies_are_skipped(document);
     assert_int_equal(json_array_size(array_at(document, "wrong")), 0);
     assert_true(json_array_size(array_at(document, "floors")) >= count);
     for (size_t i = 0; i < count; i++) {
@@ -89,6 +136,7 @@ static void every_way_of_every_workload_runs(void **state)
         assert_row(document, frame_workloads[i], "pinned-copies");
         assert_row(document, frame_workloads[i], "pageable-copies");
         assert_ratio_to_best(document, frame_workloads[i]);
+        assert_ratio_of_cycles(document, frame_workloads[i]);
         assert_learned_row(document, frame_workloads[i]);
     }
     assert_row(document, "buffer-cold", "zcbuf");

@@ -160,7 +160,14 @@ static void run_workloads(session *self, bench_rig *rig, const char *device)
     for (size_t i = 0; (workload = bench_workload_at(i)); i++) {
         if (!(wanted >> i & 1))
             continue;
-        progress_begin(&self->progress, "[%d/%d] %s %s", ++begun, __builtin_popcountll(wanted),
+        begun++;
+        const char *why_not = bench_inapplicable(rig, workload);
+        if (why_not) {
+            complain("note: %s %s was skipped: %s", device, workload->name, why_not);
+            recorded(self, bench_json_add_failure(self->document, device, workload->name, why_not));
+            continue;
+        }
+        progress_begin(&self->progress, "[%d/%d] %s %s", begun, __builtin_popcountll(wanted),
                        device, workload->name);
         bool ran = bench_run(rig, workload, &self->result);
         progress_end(&self->progress);

@@ -73,6 +73,7 @@ static json_t *row_json(const char *device, const bench_result *result, const be
     item = with(item, "samples", json_integer((json_int_t)row->samples));
     item = with(item, "groups", json_integer(row->groups));
     item = with(item, "bands", json_integer(row->bands));
+    item = with(item, "transfer_in_fill", json_boolean(row->transfer_in_fill));
     item = with_choice(item, "input", &row->input);
     item = with_choice(item, "output", &row->output);
     return with_choice(item, "temporary", &row->temporary);

@@ -56,7 +56,8 @@ static void print_row(const bench_row *row, int way_columns, double full_bar_us)
         snprintf(grid, sizeof grid, "%u", row->groups);
 
     terminal_style(stdout, style_of(row->role));
-    printf("  %s%-*s", prefix, way_columns - (int)strlen(prefix), row->way);
+    printf("%c %s%-*s", row->transfer_in_fill ? '*' : ' ', prefix,
+           way_columns - (int)strlen(prefix), row->way);
     print_microseconds(row->median_us);
     printf(" %5.1f%%", 100 * row->error_us / row->median_us);
     print_microseconds(row->cycle_us);
@@ -90,7 +91,7 @@ static void print_measured_rows(const bench_result *result)
     qsort(sorted, count, sizeof(const bench_row *), by_median);
 
     double full_bar_us = sorted[count - 1]->median_us;
-    const bench_row *best = bench_fastest(result, BENCH_HAND);
+    const bench_row *best = bench_rival(result, &(bench_row){.transfer_in_fill = false});
     if (best)
         full_bar_us = fmin(full_bar_us, best->median_us * BAR_REACH);
     terminal_style(stdout, STYLE_DIM);
@@ -98,8 +99,13 @@ static void print_measured_rows(const bench_result *result)
            "CPU us", "groups");
     terminal_style(stdout, STYLE_PLAIN);
     putchar('\n');
-    for (size_t i = 0; i < count; i++)
+    bool marked = false;
+    for (size_t i = 0; i < count; i++) {
         print_row(sorted[i], way_columns, full_bar_us);
+        marked |= sorted[i]->transfer_in_fill;
+    }
+    if (marked)
+        puts("* The input crosses the link as the CPU writes it, which only the cycle includes.");
 }
 
 static void print_problem(const bench_row *row)
@@ -164,6 +170,6 @@ void print_bench_table(const bench_result *result)
     }
     for (size_t i = 0; i < result->figure_count; i++)
         print_figure(&result->figures[i]);
-    if (is_noisy(own) || is_noisy(bench_fastest(result, BENCH_HAND)))
+    if (own && (is_noisy(own) || is_noisy(bench_rival(result, own))))
         puts("  These medians are noisy: stop other programs, or raise --effort.");
 }
