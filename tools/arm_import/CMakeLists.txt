@@ -3,8 +3,9 @@ if(NOT TARGET zcbuf_intercept)
 endif()
 
 # Not a module: a program can link it where no driver exports clImportMemoryARM.
-add_library(zcbuf_arm_import SHARED bans.c copier.c enclose.c events.c extensions.c import.c
-  kernels.c mirror.c native.c process.c request.c sharing.c table.c views.c)
+add_library(zcbuf_arm_import SHARED bans.c copier.c dma_buf.c enclose.c events.c extensions.c
+  import.c kernels.c mirror.c native.c process.c request.c sharing.c supply.c table.c upkeep.c
+  views.c)
 set_target_properties(zcbuf_arm_import PROPERTIES
   OUTPUT_NAME zcbuf-arm-import LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 zcbuf_inject(zcbuf_arm_import)

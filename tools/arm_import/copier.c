@@ -10,7 +10,7 @@
 
 typedef struct job {
     struct job *next;
-    copy_step *step;
+    upkeep_step *step;
     cl_event due, done;
     bool is_wanted; /* false after a failed command */
     size_t count;
@@ -36,10 +36,15 @@ static void conclude(job *work, cl_int code)
 static void run(job *work)
 {
     cl_int code = CL_SUCCESS;
-    for (size_t i = 0; work->is_wanted && i < work->count && code == CL_SUCCESS; i++)
-        code = work->step(work->views[i]->mirror, work->views[i]->part);
+    for (size_t i = 0; i < work->count; i++) {
+        const view *each = work->views[i];
+        cl_int stepped =
+            work->step(each->upkeep, each->part, work->is_wanted && code == CL_SUCCESS);
+        code = code == CL_SUCCESS ? stepped : code;
+    }
     if (code != CL_SUCCESS)
-        say("a copy of imported memory failed with error %d, so its kernel's event fails", code);
+        say("the upkeep of imported memory failed with error %d, so its kernel's event fails",
+            code);
     conclude(work, code);
 }
 
@@ -97,7 +102,7 @@ static void on_due(cl_event event, cl_int status, void *data)
     pthread_mutex_unlock(&lock);
 }
 
-cl_int copier_schedule(cl_event due, copy_step *step, const cl_mem *handles, size_t count,
+cl_int copier_schedule(cl_event due, upkeep_step *step, const cl_mem *handles, size_t count,
                        cl_event done)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -109,7 +114,7 @@ cl_int copier_schedule(cl_event due, copy_step *step, const cl_mem *handles, siz
     }
     *work = (job){.step = step, .due = due, .done = done};
     for (size_t i = 0; i < count; i++) {
-        work->views[work->count] = views_hold_mirrored(handles[i]);
+        work->views[work->count] = views_hold_for_upkeep(handles[i]);
         work->count += work->views[work->count] != NULL;
     }
     intercept_next.clRetainEvent(due);

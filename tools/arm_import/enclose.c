@@ -64,11 +64,11 @@ static cl_int enqueue_between(const command *programs, cl_event *events, const c
         code = held.enqueue(&held);
 
     if (code == CL_SUCCESS)
-        code = copier_schedule(events[READY], mirror_to_device, handles, count, events[UPLOADED]);
+        code = copier_schedule(events[READY], upkeep_before, handles, count, events[UPLOADED]);
     else
         abandon(events[UPLOADED]);
     if (code == CL_SUCCESS)
-        code = copier_schedule(events[RAN], mirror_to_host, handles, count, events[DOWNLOADED]);
+        code = copier_schedule(events[RAN], upkeep_after, handles, count, events[DOWNLOADED]);
     else
         abandon(events[DOWNLOADED]);
     if (code != CL_SUCCESS)

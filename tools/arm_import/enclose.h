@@ -1,4 +1,4 @@
-/* Puts the copies of mirrors round one command, without blocking. It adds no order among the
+/* Puts the upkeep of imports round one command, without blocking. It adds no order among the
  * program's commands, unless the driver's markers wait for more than their lists, as PoCL's do. */
 #ifndef ARM_IMPORT_ENCLOSE_H
 #define ARM_IMPORT_ENCLOSE_H

@@ -12,6 +12,7 @@
 static const cl_name_version supplied[] = {
     {CL_MAKE_VERSION(1, 0, 0), BASE},
     {CL_MAKE_VERSION(1, 0, 0), BASE "_host"},
+    {CL_MAKE_VERSION(1, 0, 0), BASE "_dma_buf"},
 };
 enum {
     SUPPLIED_COUNT = sizeof supplied / sizeof *supplied
@@ -61,11 +62,12 @@ static bool stays(const char *word, size_t length, native_support native, bool *
 {
     for (size_t i = 0; i < SUPPLIED_COUNT; i++) {
         if (is_name(word, length, supplied[i].name)) {
-            listed[i] = native.takes_host_memory;
+            listed[i] = is_name(word, length, BASE "_dma_buf") ? native.knows_dma_buf
+                                                               : native.takes_host_memory;
             return listed[i];
         }
     }
-    if (is_name(word, length, BASE "_dma_buf") || is_name(word, length, BASE "_protected"))
+    if (is_name(word, length, BASE "_protected"))
         return native.knows_dma_buf;
     return native.import || strncmp(word, BASE "_", strlen(BASE "_")) != 0;
 }

@@ -10,8 +10,6 @@
 void extensions_install(cl_icd_dispatch *hooks);
 void views_install(cl_icd_dispatch *hooks);
 void bans_install(cl_icd_dispatch *hooks);
-
-/* Only mirrors need these. */
 void kernels_install(cl_icd_dispatch *hooks);
 void events_install(cl_icd_dispatch *hooks);
 

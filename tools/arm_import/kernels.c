@@ -1,4 +1,4 @@
-/* Knows which mirrors each kernel has for arguments, and encloses its launches. */
+/* Knows which arguments of each kernel need upkeep, and encloses its launches. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +11,7 @@
 typedef struct arguments {
     cl_kernel kernel;
     size_t count;
-    cl_mem *mirrored; /* by index; NULL for any other argument */
+    cl_mem *imports; /* by index; NULL for any other argument */
 } arguments;
 
 static table kernels = TABLE_INIT;
@@ -30,7 +30,7 @@ static void forget(cl_kernel kernel)
     arguments *found = table_find(&kernels, kernel);
     if (found) {
         table_remove(&kernels, found);
-        free(found->mirrored);
+        free(found->imports);
         free(found);
     }
     table_unlock(&kernels);
@@ -46,11 +46,11 @@ static arguments *add_kernel(cl_kernel kernel)
         return NULL;
     *added = (arguments){kernel, count, calloc(count, sizeof(cl_mem))};
     table_lock(&kernels);
-    bool is_added = added->mirrored && table_add(&kernels, added);
+    bool is_added = added->imports && table_add(&kernels, added);
     table_unlock(&kernels);
     if (is_added)
         return added;
-    free(added->mirrored);
+    free(added->imports);
     free(added);
     return NULL;
 }
@@ -63,13 +63,13 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const v
     cl_mem handle = NULL;
     if (value && size == sizeof(cl_mem))
         memcpy(&handle, value, size);
-    if (!views_is_mirrored(handle))
+    if (!views_needs_upkeep(handle))
         handle = NULL;
     arguments *known = arguments_of(kernel);
     if (!known && handle)
         known = add_kernel(kernel);
     if (known && index < known->count)
-        known->mirrored[index] = handle;
+        known->imports[index] = handle;
     return known || !handle ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
@@ -111,7 +111,7 @@ static cl_kernel clone_kernel(cl_kernel original, cl_int *error)
         return kernel;
     arguments *added = add_kernel(kernel);
     if (added) {
-        memcpy(added->mirrored, known->mirrored, known->count * sizeof(cl_mem));
+        memcpy(added->imports, known->imports, known->count * sizeof(cl_mem));
         return kernel;
     }
     intercept_next.clReleaseKernel(kernel);
@@ -120,24 +120,24 @@ static cl_kernel clone_kernel(cl_kernel original, cl_int *error)
     return NULL;
 }
 
-static bool any_is_mirrored(const cl_mem *handles, size_t count)
+static bool any_needs_upkeep(const cl_mem *handles, size_t count)
 {
     for (size_t i = 0; handles && i < count; i++)
-        if (views_is_mirrored(handles[i]))
+        if (views_needs_upkeep(handles[i]))
             return true;
     return false;
 }
 
 static cl_int submit(const command *launch, const cl_mem *handles, size_t count)
 {
-    return any_is_mirrored(handles, count) ? enclose(launch, handles, count)
-                                           : launch->enqueue(launch);
+    return any_needs_upkeep(handles, count) ? enclose(launch, handles, count)
+                                            : launch->enqueue(launch);
 }
 
 static cl_int submit_kernel(const command *launch, cl_kernel kernel)
 {
     const arguments *known = arguments_of(kernel);
-    return submit(launch, known ? known->mirrored : NULL, known ? known->count : 0);
+    return submit(launch, known ? known->imports : NULL, known ? known->count : 0);
 }
 
 typedef struct range {
@@ -206,7 +206,7 @@ static cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem *handl
                       cl_mem_migration_flags flags, cl_uint wait_count, const cl_event *waits,
                       cl_event *event)
 {
-    if (any_is_mirrored(handles, count))
+    if (any_needs_upkeep(handles, count))
         flags &= ~(cl_mem_migration_flags)CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
     return intercept_next.clEnqueueMigrateMemObjects(queue, count, handles, flags, wait_count,
                                                      waits, event);

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 #include <zcbuf/diagnose.h>
+#include <zcbuf/fd.h>
 #include <zcbuf/opencl.h>
 
 #define METHOD "opencl.use_host_ptr"
@@ -15,6 +16,7 @@
 typedef struct verdict {
     struct verdict *next;
     cl_device_id device;
+    sharing_way way;
     size_t address_alignment, size_alignment;
     unsigned file_system;
     bool writable;
@@ -52,6 +54,27 @@ static zcb_status check_kind(zcb_device *device, const import_request *request)
     return status == ZCB_OK ? zcb_release(buffer) : status;
 }
 
+static zcb_status check_dma_buf(zcb_device *device, const import_request *request)
+{
+    zcb_buffer *buffer;
+    zcb_status status =
+        zcb_wrap_fd(device, ZCB_FD(request->fd),
+                    ZCB_DESC(.size = request->size, .method = METHOD, .policy = ZCB_MUST_SHARE,
+                             .flags = request->writable ? 0 : ZCB_READ_ONLY),
+                    &buffer);
+    return status == ZCB_OK ? zcb_release(buffer) : status;
+}
+
+/* With no dma-buf to experiment on, the driver's word will do: this import never copies. */
+static zcb_status try_external_memory(zcb_device *device, sharing *result)
+{
+    zcb_method_info method = ZCB_INIT(zcb_method_info);
+    zcb_status status = zcb_prove(device, "opencl.external_dma_buf", &method);
+    result->proved =
+        status == ZCB_OK && (method.verdict == ZCB_SHARED || method.verdict == ZCB_UNKNOWN);
+    return status;
+}
+
 static zcb_status experiment(zcb_device *device, const import_request *request, verdict *known)
 {
     sharing *result = &known->result;
@@ -78,7 +101,9 @@ static zcb_status experiment(zcb_device *device, const import_request *request, 
                  "this device cleans the CPU's caches only when a buffer is mapped or unmapped");
         return ZCB_OK;
     }
-    if (status == ZCB_OK && (request->file_system || !request->writable))
+    if (status == ZCB_OK && known->way == BY_MAPPED_DMA_BUF)
+        status = check_dma_buf(device, request);
+    else if (status == ZCB_OK && (request->file_system || !request->writable))
         status = check_kind(device, request);
     result->proved = status == ZCB_OK;
     return status;
@@ -91,7 +116,8 @@ static bool decide(const import_request *request, verdict *known)
     zcb_status status = zcb_opencl_adopt(request->context, known->device,
                                          ZCB_OPTIONS(.profile = ZCB_PROFILE_NONE), &device);
     if (status == ZCB_OK)
-        status = experiment(device, request, known);
+        status = known->way == BY_EXTERNAL_MEMORY ? try_external_memory(device, &known->result)
+                                                  : experiment(device, request, known);
     if (status != ZCB_OK)
         snprintf(known->result.obstacle, sizeof known->result.obstacle, "%s", zcb_error());
     zcb_close(device);
@@ -100,12 +126,12 @@ static bool decide(const import_request *request, verdict *known)
 
 static bool is_alike(const verdict *a, const verdict *b)
 {
-    return a->device == b->device && a->address_alignment == b->address_alignment &&
-           a->size_alignment == b->size_alignment && a->file_system == b->file_system &&
-           a->writable == b->writable;
+    return a->device == b->device && a->way == b->way &&
+           a->address_alignment == b->address_alignment && a->size_alignment == b->size_alignment &&
+           a->file_system == b->file_system && a->writable == b->writable;
 }
 
-sharing sharing_of(const import_request *request, cl_device_id device)
+sharing sharing_of(const import_request *request, cl_device_id device, sharing_way way)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static verdict *verdicts;
@@ -113,11 +139,13 @@ sharing sharing_of(const import_request *request, cl_device_id device)
     if (policy && strcmp(policy, "must-copy") == 0)
         return (sharing){.obstacle = "ZCBUF_POLICY is must-copy"};
 
-    verdict wanted = {.device = device,
-                      .address_alignment = alignment_of((uintptr_t)request->memory),
-                      .size_alignment = alignment_of(request->size),
-                      .file_system = request->file_system,
-                      .writable = request->writable};
+    verdict wanted = {.device = device, .way = way};
+    if (way != BY_EXTERNAL_MEMORY) {
+        wanted.address_alignment = alignment_of((uintptr_t)request->memory);
+        wanted.size_alignment = alignment_of(request->size);
+        wanted.file_system = request->file_system;
+        wanted.writable = request->writable;
+    }
     pthread_mutex_lock(&lock);
     verdict *known = verdicts;
     while (known && !is_alike(known, &wanted))

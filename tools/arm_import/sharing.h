@@ -1,8 +1,14 @@
-/* Whether a CL_MEM_USE_HOST_PTR buffer can serve as an import, by the library's proof. */
+/* Whether a buffer of the driver's can serve as an import, by the library's proof. */
 #ifndef ARM_IMPORT_SHARING_H
 #define ARM_IMPORT_SHARING_H
 
 #include "tools/arm_import/request.h"
+
+typedef enum sharing_way {
+    BY_HOST_POINTER,
+    BY_MAPPED_DMA_BUF, /* as a host pointer too */
+    BY_EXTERNAL_MEMORY
+} sharing_way;
 
 typedef struct sharing {
     bool proved;
@@ -10,6 +16,6 @@ typedef struct sharing {
 } sharing;
 
 /* Waits for an experiment the first time that a device meets such memory. */
-sharing sharing_of(const import_request *request, cl_device_id device);
+sharing sharing_of(const import_request *request, cl_device_id device, sharing_way way);
 
 #endif

@@ -25,11 +25,11 @@ static cl_int add(view facts)
     return is_added ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
-cl_int views_add_import(const import_request *request, cl_mem handle, mirror *copy)
+cl_int views_add_import(const import_request *request, cl_mem handle, upkeep care)
 {
     cl_mem_flags flags = request->flags & (KERNEL_ACCESS_FLAGS | HOST_ACCESS_FLAGS);
     return add((view){.handle = handle,
-                      .mirror = copy,
+                      .upkeep = care,
                       .part = {handle, 0, request->size},
                       .flags = flags & KERNEL_ACCESS_FLAGS ? flags : flags | CL_MEM_READ_WRITE});
 }
@@ -48,11 +48,11 @@ bool views_has(cl_mem handle)
     return find(handle) != NULL;
 }
 
-static view *hold(cl_mem handle, bool only_mirrored)
+static view *hold(cl_mem handle, bool only_for_upkeep)
 {
     table_lock(&views);
     view *found = table_find(&views, handle);
-    if (found && only_mirrored && !found->mirror)
+    if (found && only_for_upkeep && !upkeep_is_needed(found->upkeep))
         found = NULL;
     if (found)
         found->holders++;
@@ -60,13 +60,13 @@ static view *hold(cl_mem handle, bool only_mirrored)
     return found;
 }
 
-bool views_is_mirrored(cl_mem handle)
+bool views_needs_upkeep(cl_mem handle)
 {
     table_lock(&views);
     const view *found = table_find(&views, handle);
-    bool is_mirrored = found && found->mirror;
+    bool needs = found && upkeep_is_needed(found->upkeep);
     table_unlock(&views);
-    return is_mirrored;
+    return needs;
 }
 
 static void drop(view *held)
@@ -80,14 +80,16 @@ static void drop(view *held)
         if (!is_last)
             return;
         view *parent = held->parent;
-        if (!parent)
-            mirror_destroy(held->mirror);
+        if (!parent) {
+            mirror_destroy(held->upkeep.mirror);
+            dma_buf_destroy(held->upkeep.dma_buf);
+        }
         free(held);
         held = parent;
     }
 }
 
-view *views_hold_mirrored(cl_mem handle)
+view *views_hold_for_upkeep(cl_mem handle)
 {
     view *held = hold(handle, true);
     if (held)
@@ -122,7 +124,7 @@ static cl_mem add_child(cl_mem handle, view *parent, mirror_part part, cl_mem_fl
         flags |= parent->flags & KERNEL_ACCESS_FLAGS;
     if (!(flags & HOST_ACCESS_FLAGS))
         flags |= parent->flags & HOST_ACCESS_FLAGS;
-    cl_int code = add((view){handle, parent, parent->mirror, part, flags, 0});
+    cl_int code = add((view){handle, parent, parent->upkeep, part, flags, 0});
     if (code == CL_SUCCESS)
         return handle;
     intercept_next.clReleaseMemObject(handle);

@@ -13,13 +13,14 @@
 
 static int print_help(void)
 {
-    puts(
-        "usage: zcbuf run [--allow-copy] -- PROGRAM [ARGUMENT]...\n"
-        "\n"
-        "Runs a program with cl_arm_import_memory supplied for host memory, and exits as it does.\n"
-        "\n"
-        "  --allow-copy  where the device cannot share the memory, copy it round each kernel\n"
-        "                instead of refusing, and say at the end how much was copied");
+    puts("usage: zcbuf run [--allow-copy] -- PROGRAM [ARGUMENT]...\n"
+         "\n"
+         "Runs a program with cl_arm_import_memory supplied for host memory and dma-bufs, and "
+         "exits\n"
+         "as it does.\n"
+         "\n"
+         "  --allow-copy  where the device cannot share the memory, copy it round each kernel\n"
+         "                instead of refusing, and say at the end how much was copied");
     return EXIT_SUCCESS;
 }
 
