@@ -2,9 +2,10 @@ if(NOT TARGET zcbuf_arm_import OR NOT TARGET zcbuf_command)
   return()
 endif()
 
-add_executable(arm-import-suite data.c fixture.c interface.c)
+add_executable(arm-import-suite data.c dma_bufs.c fixture.c interface.c)
 target_include_directories(arm-import-suite PRIVATE ${PROJECT_SOURCE_DIR} ${ZCBUF_OPENCL_INCLUDE})
-target_link_libraries(arm-import-suite PRIVATE cmocka::cmocka Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(arm-import-suite PRIVATE
+  standin_kernel cmocka::cmocka Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(arm-import-suite PROPERTIES BUILD_RPATH "$ORIGIN")
 
 find_library(ZCBUF_OPENCL_LOADER NAMES libOpenCL.so.1)

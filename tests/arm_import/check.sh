@@ -7,6 +7,7 @@ set -euo pipefail
 
 zcbuf=$ZCBUF_BUILD_DIR/zcbuf
 frames=$ZCBUF_BUILD_DIR/${3:-arm-import-frames}
+suite=$ZCBUF_BUILD_DIR/arm-import-suite
 right="30 frames, 0 wrong pixels"
 frame_bytes=262144
 
@@ -49,10 +50,14 @@ check_frames() {
 check_frames "$1" 0
 [[ $2 == untried ]] || check_frames "$2" 4
 
+dma_bufs=("$suite" "$1" dma_bufs_carry_frames_between_devices)
+expect 0 " 2 $1" -- "$zcbuf" run --allow-copy -- "${dma_bufs[@]}"
+
 if [[ $1 == mirrored ]]; then
+    expect 1 "of dma-buf" "use --allow-copy" -- "$zcbuf" run -- "${dma_bufs[@]}"
     # shellcheck disable=SC2016 # for the inner shell
     expect 137 "$(copied_by 2)" -- "$zcbuf" run --allow-copy -- sh -c '"$0" && exec "$0" 0 crash' "$frames"
-    "$zcbuf" run --allow-copy -- "$ZCBUF_BUILD_DIR/arm-import-suite" "$1"
+    "$zcbuf" run --allow-copy -- "$suite" "$1"
 else
-    "$zcbuf" run -- "$ZCBUF_BUILD_DIR/arm-import-suite" "$1"
+    "$zcbuf" run -- "$suite" "$1"
 fi

@@ -8,8 +8,6 @@
 
 #include "tests/arm_import/fixture.h"
 
-#define TEST(name) static void name(__attribute__((unused)) void **state)
-
 typedef struct sighting {
     const cl_uint *words;
     cl_uint base;
@@ -40,13 +38,6 @@ static cl_int event_fact(cl_event event, cl_event_info name)
     cl_int fact;
     SUCCEEDS(cl.clGetEventInfo(event, name, sizeof fact, &fact, NULL));
     return fact;
-}
-
-static void skip_on(const char *runtime)
-{
-    const char *present = getenv("ZCBUF_TEST_RUNTIME");
-    if (present && strcmp(present, runtime) == 0)
-        skip();
 }
 
 static cl_command_queue new_queue(cl_command_queue_properties properties)

@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -36,6 +37,13 @@ bool imports_are(const char *way)
     return strcmp(way, expected_way) == 0;
 }
 
+void skip_on(const char *runtime)
+{
+    const char *present = getenv("ZCBUF_TEST_RUNTIME");
+    if (present && strcmp(present, runtime) == 0)
+        skip();
+}
+
 cl_uint *new_pages(void)
 {
     void *pages = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -56,6 +64,17 @@ void free_frame(frame memory)
 {
     SUCCEEDS(cl.clReleaseMemObject(memory.buffer));
     munmap(memory.words, BYTES);
+}
+
+cl_int outcome(cl_mem_flags flags, const cl_import_properties_arm *properties, void *memory,
+               size_t size)
+{
+    cl_int code = 1;
+    cl_mem buffer = import(context, flags, properties, memory, size, &code);
+    assert_true((buffer != NULL) == (code == CL_SUCCESS));
+    if (buffer)
+        SUCCEEDS(cl.clReleaseMemObject(buffer));
+    return code;
 }
 
 void fill(cl_uint *words, size_t count, cl_uint base)
@@ -140,7 +159,7 @@ int main(int argc, char **argv)
     expected_way = argv[1];
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
-    int failures = test_interface() + test_data();
+    int failures = test_interface() + test_data() + test_dma_bufs();
     cl.clReleaseProgram(program);
     cl.clReleaseCommandQueue(queue);
     cl.clReleaseContext(context);

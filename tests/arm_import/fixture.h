@@ -12,6 +12,8 @@
 
 #include "tools/intercept/intercept.h"
 
+#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define PROPERTIES(...) ((const cl_import_properties_arm[]){__VA_ARGS__, 0})
 #define SUCCEEDS(call) assert_int_equal(call, CL_SUCCESS)
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -34,6 +36,9 @@ extern cl_command_queue queue;
 /* How imports are expected to be made: "native", "shared" or "mirrored". */
 bool imports_are(const char *way);
 
+/* For a fault of the driver's own. */
+void skip_on(const char *runtime);
+
 typedef struct frame {
     cl_uint *words;
     cl_mem buffer;
@@ -42,6 +47,10 @@ typedef struct frame {
 cl_uint *new_pages(void);
 frame new_frame(cl_mem_flags flags);
 void free_frame(frame memory);
+
+/* The code of an import, which is released at once. */
+cl_int outcome(cl_mem_flags flags, const cl_import_properties_arm *properties, void *memory,
+               size_t size);
 
 /* Each word becomes its index plus `base`. */
 void fill(cl_uint *words, size_t count, cl_uint base);
@@ -58,5 +67,6 @@ void wait_and_release(cl_event event);
 /* Each gives the number of failures. */
 int test_interface(void);
 int test_data(void);
+int test_dma_bufs(void);
 
 #endif

@@ -6,8 +6,6 @@
 
 #include "tests/arm_import/fixture.h"
 
-#define PROPERTIES(...) ((const cl_import_properties_arm[]){__VA_ARGS__, 0})
-
 static cl_int ask(bool of_device, cl_uint name, size_t room, void *value, size_t *size)
 {
     return of_device ? cl.clGetDeviceInfo(device, name, room, value, size)
@@ -18,18 +16,21 @@ static void check_names(const char *const *names, size_t count)
 {
     int base = 0;
     int host = 0;
+    int dma_buf = 0;
     int related = 0;
     for (size_t i = 0; i < count; i++) {
         base += strcmp(names[i], "cl_arm_import_memory") == 0;
         host += strcmp(names[i], "cl_arm_import_memory_host") == 0;
+        dma_buf += strcmp(names[i], "cl_arm_import_memory_dma_buf") == 0;
         related += strstr(names[i], "cl_arm_import") != NULL;
     }
     assert_int_equal(base, 1);
     assert_int_equal(host, 1);
-    assert_int_equal(related, 2);
+    assert_int_equal(dma_buf, 1);
+    assert_int_equal(related, 3);
 }
 
-static void strings_list_host_imports_once(void **state)
+static void strings_list_each_import_once(void **state)
 {
     (void)state;
     for (int of_device = 0; of_device < 2; of_device++) {
@@ -45,7 +46,7 @@ static void strings_list_host_imports_once(void **state)
         for (char *word = strtok(text, " "); word && count < COUNT(names); word = strtok(NULL, " "))
             names[count++] = word;
         check_names(names, count);
-        assert_true(count > 2);
+        assert_true(count > 3);
         free(text);
     }
 }
@@ -76,17 +77,6 @@ static void every_look_up_finds_it(void **state)
     assert_ptr_equal(cl.clGetExtensionFunctionAddress("clImportMemoryARM"), import);
     assert_ptr_equal(dlsym(library, "clImportMemoryARM"), import);
     assert_null(dlsym(library, "clImportMemoryARMv9"));
-}
-
-static cl_int outcome(cl_mem_flags flags, const cl_import_properties_arm *properties, void *memory,
-                      size_t size)
-{
-    cl_int code = 1;
-    cl_mem buffer = import(context, flags, properties, memory, size, &code);
-    assert_true((buffer != NULL) == (code == CL_SUCCESS));
-    if (buffer)
-        SUCCEEDS(cl.clReleaseMemObject(buffer));
-    return code;
 }
 
 static void flags_are_checked_and_kept(void **state)
@@ -124,7 +114,6 @@ static void properties_are_checked(void **state)
     const cl_import_properties_arm *bad[] = {
         PROPERTIES(0x1234, 1),
         PROPERTIES(CL_IMPORT_TYPE_ARM, 0x1234),
-        PROPERTIES(CL_IMPORT_TYPE_ARM, CL_IMPORT_TYPE_DMA_BUF_ARM),
         PROPERTIES(CL_IMPORT_TYPE_ARM, CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM),
         PROPERTIES(CL_IMPORT_TYPE_ARM, CL_IMPORT_TYPE_HOST_ARM, CL_IMPORT_TYPE_ARM,
                    CL_IMPORT_TYPE_HOST_ARM),
@@ -219,7 +208,7 @@ static void transfers_are_banned_until_the_last_release(void **state)
 int test_interface(void)
 {
     const struct CMUnitTest interface[] = {
-        cmocka_unit_test(strings_list_host_imports_once),
+        cmocka_unit_test(strings_list_each_import_once),
         cmocka_unit_test(versions_say_whether_transfers_are_banned),
         cmocka_unit_test(every_look_up_finds_it),
         cmocka_unit_test(flags_are_checked_and_kept),
