@@ -15,6 +15,9 @@ static const runner_api *const apis[] = {
 #if ZCB_HAVE_VULKAN
     &runner_vulkan,
 #endif
+#if ZCB_HAVE_LEVEL_ZERO
+    &runner_level_zero,
+#endif
     NULL,
 };
 

@@ -53,7 +53,8 @@ runner_kernel *runner_find(runner *gpu, const char *name);
 /* The largest group that the kernel can run in. */
 unsigned runner_max_group(runner *gpu, runner_kernel *kernel);
 
-/* A queue is an in-order cl_command_queue, a non-blocking CUstream or a vulkan_stream. */
+/* A queue is an in-order cl_command_queue, a non-blocking CUstream, a vulkan_stream or an
+ * immediate command list. */
 void *runner_queue_create(runner *gpu);
 void runner_queue_destroy(runner *gpu, void *queue);
 bool runner_finish(runner *gpu, void *queue);

@@ -37,6 +37,7 @@ struct runner {
 };
 
 extern const runner_api runner_cuda;
+extern const runner_api runner_level_zero;
 extern const runner_api runner_opencl;
 extern const runner_api runner_vulkan;
 

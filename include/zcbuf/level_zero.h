@@ -36,6 +36,10 @@ ZCB_API struct _ze_driver_handle_t *zcb_level_zero_driver(zcb_device *device);
 ZCB_API struct _ze_context_handle_t *zcb_level_zero_context(zcb_device *device);
 ZCB_API struct _ze_device_handle_t *zcb_level_zero_device_id(zcb_device *device);
 
+/* The first queue group that runs kernels, for the lists and queues of a program that has no other
+ * wish. UINT32_MAX for another API's device. */
+ZCB_API uint32_t zcb_level_zero_ordinal(zcb_device *device);
+
 /* The address that kernels know byte 0 by, or NULL for another API's buffer. Except with ZCB_LEARN
  * it never changes, so recorded lists and pointer tables may hold it; the work that uses it still
  * needs a bracket. */

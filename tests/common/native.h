@@ -42,6 +42,7 @@ typedef struct native_api {
 } native_api;
 
 extern const native_api native_cuda;
+extern const native_api native_level_zero;
 extern const native_api native_opencl;
 extern const native_api native_vulkan;
 

@@ -54,6 +54,10 @@ static const native_api *native_api_named(const char *api)
     if (strcmp(api, "vulkan") == 0)
         return &native_vulkan;
 #endif
+#ifdef ZCB_HAVE_LEVEL_ZERO
+    if (strcmp(api, "level_zero") == 0)
+        return &native_level_zero;
+#endif
     FAIL("the tests cannot drive a device of %s", api);
 }
 

@@ -84,7 +84,7 @@ static void counts_a_list_each_time_it_runs(void **state)
     assert_totals(report, 15000, 14);
     assert_int_equal(COUNT(report, .action = "copy_to_device"), 5);
     assert_int_equal(COUNT(report, .action = "kernel"), 5);
-    assert_int_equal(COUNT(report, .action = "wait"), 5);
+    assert_int_equal(COUNT(report, .action = "wait"), 6);
     assert_marked(SITE(report, .action = "copy_to_device"), "scenes.c", "append=");
     assert_true(mentions(report, "remarks", "timed only"));
 }

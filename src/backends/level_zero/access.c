@@ -23,6 +23,12 @@ ze_device_handle_t zcb_level_zero_device_id(zcb_device *device)
     return ze ? ze->id : NULL;
 }
 
+uint32_t zcb_level_zero_ordinal(zcb_device *device)
+{
+    const zcb_level_zero *ze = zcb_device_state(device, &zcb_level_zero_backend);
+    return ze ? ze->compute_ordinal : UINT32_MAX;
+}
+
 void *zcb_level_zero_address(const zcb_buffer *buffer)
 {
     if (zcb_check_buffer_api(buffer, &zcb_level_zero_backend) != ZCB_OK)

@@ -2,6 +2,7 @@
 #include "driver.h"
 
 typedef struct image {
+    object header;
     uint32_t width;
     uint32_t height;
     size_t pixel_size;
@@ -24,24 +25,29 @@ static size_t pixel_size_of(ze_image_format_layout_t layout)
 static ze_result_t create(ze_context_handle_t context, ze_device_handle_t device,
                           const ze_image_desc_t *desc, ze_image_handle_t *handle)
 {
+    ENTER(zeImageCreate);
+    TRY(object_check(context, CONTEXT));
     size_t pixel_size = pixel_size_of(desc->format.layout);
     if (desc->type != ZE_IMAGE_TYPE_2D || !pixel_size)
         return ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT;
-    image *made = new_object(sizeof *made + desc->width * desc->height * pixel_size);
-    *made = (image){(uint32_t)desc->width, desc->height, pixel_size};
+    image *made =
+        object_create(IMAGE, sizeof *made + desc->width * desc->height * pixel_size, context);
+    *made = (image){made->header, (uint32_t)desc->width, desc->height, pixel_size};
     *handle = (ze_image_handle_t)made;
     return ZE_RESULT_SUCCESS;
 }
 
 static ze_result_t destroy(ze_image_handle_t handle)
 {
-    free(handle);
-    return ZE_RESULT_SUCCESS;
+    ENTER(zeImageDestroy);
+    return object_destroy(handle, IMAGE);
 }
 
 rows image_rows(ze_image_handle_t handle, const ze_image_region_t *region)
 {
     image *whole = (image *)handle;
+    if (object_check(whole, IMAGE) != ZE_RESULT_SUCCESS)
+        return (rows){0};
     ze_image_region_t part = {.width = whole->width, .height = whole->height};
     if (region)
         part = *region;

@@ -1,128 +1,115 @@
-/* USM, and imports of the program's memory. */
-#include <pthread.h>
+/* USM. */
+#include <search.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "driver.h"
 
-/* ZE_extension_external_memmap_sysmem, which older headers lack. */
 enum {
-    SYSTEM_MEMORY_TYPE = 0x00020037
+    NEW_BYTE = 0xA5,
+    /* Filling more would make large buffers slow, and resident. */
+    FILLED_BYTES = 1 << 20,
 };
 
-typedef struct system_memory_desc {
-    ze_base_desc_t base;
-    void *address;
-    uint64_t size;
-} system_memory_desc;
+static void *blocks;
 
-typedef struct block {
-    struct block *next;
-    ze_memory_type_t type; /* unknown for a pointer that was imported for copies only */
-    bool borrowed;
-    unsigned char *address;
-    unsigned char *bytes; /* elsewhere for device memory, whose address faults on the CPU */
-    size_t size;
-} block;
-
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static block *blocks;
-
-static void add(block facts)
+static int by_range(const void *first, const void *second)
 {
-    block *added = new_object(sizeof *added);
-    *added = facts;
-    pthread_mutex_lock(&mutex);
-    added->next = blocks;
-    blocks = added;
-    pthread_mutex_unlock(&mutex);
+    const block *a = first;
+    const block *b = second;
+    if ((uintptr_t)a->address + a->size <= (uintptr_t)b->address)
+        return -1;
+    return (uintptr_t)a->address >= (uintptr_t)b->address + b->size;
 }
 
-/* The block that holds an address, or one of size 0. */
-static block find(const void *address)
+block *block_at(const void *address, size_t size)
 {
-    pthread_mutex_lock(&mutex);
-    const block *at = blocks;
-    while (at && (uintptr_t)address - (uintptr_t)at->address >= at->size)
-        at = at->next;
-    block found = at ? *at : (block){0};
-    pthread_mutex_unlock(&mutex);
-    return found;
+    block range = {.address = (unsigned char *)address, .size = size};
+    block **found = tfind(&range, &blocks, by_range);
+    return found ? *found : NULL;
 }
 
-static ze_result_t remove_block(const void *address)
+block *block_add(void *context, ze_memory_type_t type, void *address, void *bytes, size_t size)
 {
-    pthread_mutex_lock(&mutex);
-    block **link = &blocks;
-    while (*link && (*link)->address != address)
-        link = &(*link)->next;
-    block *found = *link;
-    if (found)
-        *link = found->next;
-    pthread_mutex_unlock(&mutex);
-    if (!found)
-        return ZE_RESULT_ERROR_INVALID_ARGUMENT;
-    if (!found->borrowed)
-        munmap(found->bytes, found->size);
-    if (found->address != found->bytes)
-        munmap(found->address, found->size);
-    free(found);
-    return ZE_RESULT_SUCCESS;
+    static uint64_t last_id;
+    block *added = object_create(ALLOCATION, sizeof *added, context);
+    *added = (block){added->header, type, ++last_id, address, bytes, size, .descriptor = -1};
+    block **place = tsearch(added, &blocks, by_range);
+    if (!place || *place != added)
+        fail("new memory lies where an import that was never freed does");
+    return added;
 }
 
-unsigned char *device_view(const void *address, size_t size, bool may_be_pageable)
+static size_t with_guard(size_t size)
 {
-    block found = find(address);
-    if (found.type == ZE_MEMORY_TYPE_UNKNOWN)
-        return may_be_pageable ? (unsigned char *)address : NULL;
-    size_t offset = (uintptr_t)address - (uintptr_t)found.address;
-    return size <= found.size - offset ? found.bytes + offset : NULL;
+    size_t page = (size_t)getpagesize();
+    return (size + page - 1) / page * page + page;
 }
 
-static unsigned char *map(size_t size, int access)
+/* The page after them faults. */
+unsigned char *map_pages(size_t size, int access)
 {
-    void *address = mmap(NULL, size, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (address == MAP_FAILED)
+    void *address = mmap(NULL, with_guard(size), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (address == MAP_FAILED || mprotect(address, size, access) != 0)
         fail("out of memory");
     return address;
 }
 
-static ze_result_t allocate(ze_memory_type_t type, size_t size, size_t alignment, void **address)
+ze_result_t block_free(void *context, const void *address)
 {
+    block *found = block_at(address, 1);
+    if (!found || found->address != address || found->header.parent != context)
+        return violation("%p is freed, but is no allocation of that context", address);
+    TRY(object_check_unused(found, ALLOCATION));
+    tdelete(found, &blocks, by_range);
+    end_import(found);
+    if (!found->borrowed)
+        munmap(found->bytes, with_guard(found->size));
+    if (found->address != found->bytes)
+        munmap(found->address, with_guard(found->size));
+    object_free(found);
+    return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t check_request(void *context, size_t size, size_t alignment)
+{
+    TRY(object_check(context, CONTEXT));
     if (!size || size > MAX_ALLOCATION)
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     if (alignment > (size_t)getpagesize() || (alignment & (alignment - 1)))
         return ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT;
-    unsigned char *bytes = map(size, PROT_READ | PROT_WRITE);
-    *address = type == ZE_MEMORY_TYPE_DEVICE ? map(size, PROT_NONE) : bytes;
-    add((block){.type = type, .address = *address, .bytes = bytes, .size = size});
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t borrow(ze_memory_type_t type, void *address, size_t size)
+static ze_result_t allocate(void *context, ze_memory_type_t type, size_t size, void **address)
 {
-    add((block){
-        .type = type, .borrowed = true, .address = address, .bytes = address, .size = size});
+    unsigned char *bytes = map_pages(size, PROT_READ | PROT_WRITE);
+    /* A real driver pins host memory. */
+    memset(bytes, NEW_BYTE,
+           type == ZE_MEMORY_TYPE_DEVICE && size > FILLED_BYTES ? FILLED_BYTES : size);
+    *address = type == ZE_MEMORY_TYPE_DEVICE ? map_pages(size, PROT_NONE) : bytes;
+    block_add(context, type, *address, bytes, size);
     return ZE_RESULT_SUCCESS;
 }
 
-static ze_result_t allocate_host(ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc,
-                                 size_t size, size_t alignment, void **address)
+ze_result_t allocate_host(ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc,
+                          size_t size, size_t alignment, void **address)
 {
-    const system_memory_desc *own = desc->pNext;
-    if (!own || (int)own->base.stype != SYSTEM_MEMORY_TYPE)
-        return allocate(ZE_MEMORY_TYPE_HOST, size, alignment, address);
-    if (((uintptr_t)own->address | own->size) % (size_t)getpagesize())
-        return ZE_RESULT_ERROR_INVALID_ARGUMENT;
-    *address = own->address;
-    return borrow(ZE_MEMORY_TYPE_HOST, own->address, own->size);
+    ENTER(zeMemAllocHost);
+    TRY(check_request(context, size, alignment));
+    return desc->pNext ? import_system_memory(context, desc, address)
+                       : allocate(context, ZE_MEMORY_TYPE_HOST, size, address);
 }
 
 static ze_result_t allocate_device(ze_context_handle_t context,
                                    const ze_device_mem_alloc_desc_t *desc, size_t size,
                                    size_t alignment, ze_device_handle_t device, void **address)
 {
-    return allocate(ZE_MEMORY_TYPE_DEVICE, size, alignment, address);
+    ENTER(zeMemAllocDevice);
+    TRY(check_request(context, size, alignment));
+    return desc->pNext ? import_dma_buf(context, desc->pNext, size, address)
+                       : allocate(context, ZE_MEMORY_TYPE_DEVICE, size, address);
 }
 
 static ze_result_t allocate_shared(ze_context_handle_t context,
@@ -130,32 +117,29 @@ static ze_result_t allocate_shared(ze_context_handle_t context,
                                    const ze_host_mem_alloc_desc_t *host_desc, size_t size,
                                    size_t alignment, ze_device_handle_t device, void **address)
 {
-    return allocate(ZE_MEMORY_TYPE_SHARED, size, alignment, address);
+    ENTER(zeMemAllocShared);
+    TRY(check_request(context, size, alignment));
+    return allocate(context, ZE_MEMORY_TYPE_SHARED, size, address);
 }
 
 static ze_result_t free_memory(ze_context_handle_t context, void *address)
 {
-    return remove_block(address);
+    ENTER(zeMemFree);
+    return block_free(context, address);
 }
 
 static ze_result_t get_properties(ze_context_handle_t context, const void *address,
                                   ze_memory_allocation_properties_t *properties,
                                   ze_device_handle_t *device)
 {
-    properties->type = find(address).type;
+    ENTER(zeMemGetAllocProperties);
+    const block *found = block_at(address, 1);
+    bool known = found && (void *)found->header.parent == context;
+    properties->type = known ? found->type : ZE_MEMORY_TYPE_UNKNOWN;
+    properties->id = known ? found->id : 0;
     if (device)
         *device = NULL;
     return ZE_RESULT_SUCCESS;
-}
-
-ze_result_t import_pointer(ze_driver_handle_t driver, void *address, size_t size)
-{
-    return borrow(ZE_MEMORY_TYPE_UNKNOWN, address, size);
-}
-
-ze_result_t release_pointer(ze_driver_handle_t driver, void *address)
-{
-    return remove_block(address);
 }
 
 TABLE(Mem, ze_mem_dditable_t, .pfnAllocHost = allocate_host, .pfnAllocDevice = allocate_device,

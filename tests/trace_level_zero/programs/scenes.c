@@ -78,6 +78,7 @@ static void replay(void)
     ze_command_queue_handle_t queue = new_queue(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
     ze_command_list_handle_t list = new_list();
     MARK("append", COPY(list, device, pageable, 3000));
+    CHECK(zeCommandListAppendBarrier(list, NO_EVENTS));
     append_gray(list, device, host, 1000);
     REQUIRE(zeCommandQueueExecuteCommandLists(queue, 1, &list, NULL) != ZE_RESULT_SUCCESS);
     CHECK(zeCommandListClose(list));
@@ -93,6 +94,7 @@ static void replay(void)
     CHECK(zeCommandListClose(list));
     CHECK(zeCommandQueueExecuteCommandLists(queue, 2, (ze_command_list_handle_t[]){list, list},
                                             NULL));
+    CHECK(zeCommandQueueSynchronize(queue, UINT64_MAX));
     CHECK(zeCommandListDestroy(list));
     CHECK(zeCommandQueueDestroy(queue));
 }
