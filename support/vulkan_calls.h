@@ -30,6 +30,10 @@
     X(ResetFences)                                                                                 \
     X(GetFenceStatus)                                                                              \
     X(WaitForFences)                                                                               \
+    X(CreateEvent)                                                                                 \
+    X(DestroyEvent)                                                                                \
+    X(SetEvent)                                                                                    \
+    X(ResetEvent)                                                                                  \
     X(CreateSemaphore)                                                                             \
     X(DestroySemaphore)                                                                            \
     X(GetSemaphoreCounterValue)                                                                    \
@@ -55,6 +59,7 @@
     X(BeginCommandBuffer)                                                                          \
     X(EndCommandBuffer)                                                                            \
     X(CmdPipelineBarrier)                                                                          \
+    X(CmdWaitEvents)                                                                               \
     X(CmdCopyBuffer)                                                                               \
     X(CmdBindPipeline)                                                                             \
     X(CmdBindDescriptorSets)                                                                       \

@@ -4,6 +4,7 @@
 #include "rig.h"
 #include "support/vulkan_memory.h"
 #include "tests/standin/vulkan/standin_vulkan.h"
+#include "vulkan_signals.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -15,17 +16,10 @@ enum {
     MAX_QUEUES = 16,
 };
 
-/* A timeline for each of the rig's two queues, and one for the gate. */
-typedef struct timeline {
-    VkSemaphore semaphore;
-    uint64_t value;
-} timeline;
-
 static vulkan_gpu rig_gpu;
 static vulkan_gpu foreign_gpus[MAX_CONTEXTS];
 static vulkan_memory memories[MAX_MEMORIES];
 static pthread_mutex_t memories_lock = PTHREAD_MUTEX_INITIALIZER;
-static timeline gate, events[2];
 
 static void *context_of(zcb_device *device)
 {
@@ -37,18 +31,8 @@ static void open_native(void)
 {
     RUNNER_OK(vulkan_gpu_load(rig.device, &rig_gpu));
     memset(memories, 0, sizeof memories);
-    gate = events[0] = events[1] = (timeline){0};
-    RUNNER_OK(vulkan_timeline_create(&rig_gpu, &gate.semaphore));
-    for (size_t i = 0; i < COUNT(events); i++)
-        RUNNER_OK(vulkan_timeline_create(&rig_gpu, &events[i].semaphore));
+    vulkan_signals_open(&rig_gpu);
     rig.one_queue = rig_gpu.queue_count == 1;
-}
-
-static void close_native(void)
-{
-    VULKAN_DO(&rig_gpu, DestroySemaphore, gate.semaphore, NULL);
-    for (size_t i = 0; i < COUNT(events); i++)
-        VULKAN_DO(&rig_gpu, DestroySemaphore, events[i].semaphore, NULL);
 }
 
 static vulkan_gpu *foreign_gpu_of(const void *context)
@@ -192,52 +176,6 @@ static size_t largest_allocation(void)
     return limits.maxMemoryAllocationSize;
 }
 
-/* Has the queue wait for the timeline's next value, or signal it. */
-static void submit_step(vulkan_stream *stream, timeline *line, bool waits)
-{
-    const VkPipelineStageFlags everything = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-    line->value++;
-    VkTimelineSemaphoreSubmitInfo values = {.sType =
-                                                VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
-                                            .waitSemaphoreValueCount = waits,
-                                            .pWaitSemaphoreValues = &line->value,
-                                            .signalSemaphoreValueCount = !waits,
-                                            .pSignalSemaphoreValues = &line->value};
-    VkSubmitInfo step = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                         .pNext = &values,
-                         .waitSemaphoreCount = waits,
-                         .pWaitSemaphores = &line->semaphore,
-                         .pWaitDstStageMask = &everything,
-                         .signalSemaphoreCount = !waits,
-                         .pSignalSemaphores = &line->semaphore};
-    RUNNER_OK(vulkan_stream_submit(stream, &step, VK_NULL_HANDLE));
-}
-
-static void hold(void *queue)
-{
-    submit_step(queue, &gate, true);
-}
-
-static void let_go(void)
-{
-    VkSemaphoreSignalInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO,
-                                  .semaphore = gate.semaphore,
-                                  .value = gate.value};
-    RUNNER_OK(VULKAN_OK(&rig_gpu, SignalSemaphore, &info));
-}
-
-static zcb_status end_at_event(void *queue, zcb_use *uses, size_t count)
-{
-    vulkan_stream *stream = queue;
-    CHECK(queue == rig.queue || queue == rig.other_queue);
-    timeline *line = &events[queue == rig.other_queue];
-    RUNNER_OK(vulkan_stream_open(stream));
-    OK(zcb_vulkan_record_barrier(rig.device, stream->recording->buffer));
-    RUNNER_OK(vulkan_stream_flush(stream));
-    submit_step(stream, line, false);
-    return zcb_vulkan_end_at(line->semaphore, line->value, uses, count);
-}
-
 static uint64_t handle_of(const zcb_buffer *buffer)
 {
     return (uintptr_t)zcb_vulkan_buffer(buffer);
@@ -265,7 +203,7 @@ static size_t take_violations(void)
 
 const native_api native_vulkan = {
     .open = open_native,
-    .close = close_native,
+    .close = vulkan_signals_close,
     .context_of = context_of,
     .adopt = adopt,
     .context_create = context_create,
@@ -277,9 +215,9 @@ const native_api native_vulkan = {
     .memory_read = memory_read,
     .memory_destroy = memory_destroy,
     .largest_allocation = largest_allocation,
-    .hold = hold,
-    .let_go = let_go,
-    .end_at_event = end_at_event,
+    .hold = vulkan_hold,
+    .let_go = vulkan_let_go,
+    .end_at_event = vulkan_end_at_event,
     .handle_of = handle_of,
     .fail_next = fail_next,
     .take_violations = take_violations,
