@@ -22,7 +22,7 @@ endif()
 add_executable(test_standin_vulkan
   rules/import.c rules/main.c rules/memory.c rules/order.c rules/rig.c)
 target_include_directories(test_standin_vulkan SYSTEM PRIVATE ${ZCBUF_VULKAN_INCLUDE})
-target_link_libraries(test_standin_vulkan PRIVATE cmocka::cmocka ${CMAKE_DL_LIBS})
+target_link_libraries(test_standin_vulkan PRIVATE standin_kernel cmocka::cmocka ${CMAKE_DL_LIBS})
 add_dependencies(test_standin_vulkan standin_vulkan)
 
 # These break rules on purpose, so the validation layer stays out.

@@ -3,9 +3,9 @@
 
 standin_folder=$ZCBUF_BUILD_DIR/standin/vulkan
 case $1 in
-noncoherent | discrete | plain) ;;
+noncoherent | snooping | discrete | plain) ;;
 *)
-    echo "unknown Vulkan stand-in model: $1 (there are noncoherent, discrete and plain)" >&2
+    echo "unknown Vulkan stand-in model: $1 (there are noncoherent, snooping, discrete, plain)" >&2
     exit 2
     ;;
 esac

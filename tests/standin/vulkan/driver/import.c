@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "../../dma_buf_pages.h"
+
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
 #endif
@@ -103,7 +105,7 @@ VkResult vkGetMemoryFdPropertiesKHR(VkDevice device, VkExternalMemoryHandleTypeF
                                     int fd, VkMemoryFdPropertiesKHR *properties)
 {
     FAIL_IF_PLANNED(vkGetMemoryFdPropertiesKHR);
-    if (check_enabled(device_of(device), type, DMA_BUF) || lseek(fd, 0, SEEK_END) <= 0)
+    if (check_enabled(device_of(device), type, DMA_BUF) || !dma_buf_examine(fd).size)
         return REFUSED;
     properties->memoryTypeBits = model->dma_buf_types;
     return VK_SUCCESS;
@@ -115,14 +117,15 @@ VkResult import_dma_buf(const struct device *device, const VkImportMemoryFdInfoK
     if (check_enabled(device, import->handleType, DMA_BUF) ||
         check_type(memory, model->dma_buf_types))
         return REFUSED;
-    if (lseek(import->fd, 0, SEEK_END) < (off_t)memory->size)
+    dma_buf_facts facts = dma_buf_examine(import->fd);
+    if (facts.size < memory->size)
         return REFUSED;
-    void *pages = mmap(NULL, memory->size, PROT_READ | PROT_WRITE, MAP_SHARED, import->fd, 0);
-    if (pages == MAP_FAILED)
+    facts.size = memory->size;
+    memory->ram = dma_buf_map_ram(import->fd, facts);
+    if (!memory->ram)
         return REFUSED;
     close(import->fd);
     memory->imported_as = DMA_BUF;
-    memory->ram = pages;
     add_missing_side(memory);
     return VK_SUCCESS;
 }

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "../../kernel/standin_kernel.h"
+
 #define HOST_POINTER VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT
 #define DMA_BUF VK_EXTERNAL_MEMORY_HANDLE_TYPE_DMA_BUF_BIT_EXT
 #define REFUSED VK_ERROR_INVALID_EXTERNAL_HANDLE
@@ -87,9 +89,10 @@ static void the_import_call_is_missing_unless_enabled(void **state)
 static void a_descriptor_is_taken_on_success_only(void **state)
 {
     (void)state;
-    int fd = memfd_create("frame", MFD_CLOEXEC);
-    assert_int_equal(ftruncate(fd, SIZE), 0);
-    assert_int_equal(write(fd, "\7", 1), 1);
+    standin_kernel_offer("system");
+    int fd = standin_dma_buf(SIZE, STANDIN_STALE_CACHES);
+    unsigned char *camera = standin_device_view(fd);
+    camera[0] = 7;
     VkImportMemoryFdInfoKHR info = {VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR, NULL, DMA_BUF, fd};
     uint32_t type = memory_type(VISIBLE | COHERENT);
     VkDeviceMemory memory = VK_NULL_HANDLE;
@@ -100,6 +103,11 @@ static void a_descriptor_is_taken_on_success_only(void **state)
     struct block block = block_over(memory, type, SIZE, DMA_BUF);
     assert_int_equal(device_reads(block), 7);
     block_destroy(block);
+
+    info.fd = memfd_create("no dma-buf", MFD_CLOEXEC);
+    assert_int_equal(ftruncate(info.fd, SIZE), 0);
+    assert_int_equal(allocate(type, SIZE, &info, &memory), REFUSED);
+    assert_int_equal(close(info.fd), 0);
 }
 
 static void pages_are_imported_once(void **state)
