@@ -42,8 +42,6 @@ void vulkan_signals_open(const vulkan_gpu *rig_gpu)
 
 void vulkan_signals_close(void)
 {
-    if (spare.queue)
-        RUNNER_OK(vulkan_stream_finish(&spare));
     VULKAN_DO(gpu, DestroyEvent, gate_event, NULL);
     VULKAN_DO(gpu, DestroySemaphore, gate.semaphore, NULL);
     for (size_t i = 0; i < RIG_QUEUES; i++)
@@ -94,12 +92,15 @@ void vulkan_let_go(void)
     VkSemaphoreSignalInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO,
                                   .semaphore = gate.semaphore,
                                   .value = gate.value};
-    if (gate_event)
+    if (gate_event) {
         RUNNER_OK(VULKAN_OK(gpu, SetEvent, gate_event));
-    else if (spare.queue)
+    } else if (spare.queue) {
         submit_step(&spare, &gate, false);
-    else
+        /* The layer takes note of a queue's work only when somebody waits for it. */
+        RUNNER_OK(vulkan_stream_finish(&spare));
+    } else {
         RUNNER_OK(VULKAN_OK(gpu, SignalSemaphore, &info));
+    }
 }
 
 zcb_status vulkan_end_at_event(void *queue, zcb_use *uses, size_t count)
