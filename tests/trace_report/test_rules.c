@@ -198,14 +198,34 @@ static void only_large_untouched_imports_matter(void **state)
     assert_int_equal(us_at(finding_at(0), "saving_ms"), 2000);
 }
 
-static void a_fresh_block_in_every_frame_is_one_finding(void **state)
+static void a_fresh_block_in_every_frame_has_two_causes(void **state)
 {
     (void)state;
     add_loop();
     flagged(add_per_frame(TRACE_IMPORT, 1, 8 * MB), TRACE_UNTOUCHED);
-    assert_string_equal(rules_found(), "untouched-pages");
-    assert_holds(text_at(finding_at(0), "advice"), "recycle");
+    assert_string_equal(rules_found(), "allocation-per-frame untouched-pages");
     assert_int_equal(us_at(finding_at(0), "saving_ms"), (FRAMES - 1) * 100);
+    assert_int_equal(us_at(finding_at(1), "saving_ms"), 50);
+    assert_holds(text_at(finding_at(1), "advice"), "recycle");
+}
+
+static void a_read_that_submits_each_kernel_has_two_causes(void **state)
+{
+    (void)state;
+    add_loop();
+    scene.sites[0].tally.count *= 4;
+    flagged(add_per_frame(TRACE_COPY_TO_HOST, 4, MB), TRACE_SUBMITS_ONE_KERNEL);
+    assert_string_equal(rules_found(), "explicit-copy flush-per-kernel");
+    assert_int_equal(count_at(finding_at(1), "bytes"), 0);
+}
+
+/* The time of a buffer that is filled as it is created goes to the copy. */
+static void an_untimed_allocation_is_not_called_free(void **state)
+{
+    (void)state;
+    add_loop();
+    add_per_frame(TRACE_ALLOCATE, 1, MB)->tally.call_ns = 0;
+    assert_holds(read_screen(), "saving not measured");
 }
 
 static void never_mapping_is_wrong_only_with_a_shadow(void **state)
@@ -277,7 +297,9 @@ int main(void)
         SCENE_TEST(misalignment_names_what_is_wrong_and_where),
         SCENE_TEST(migration_is_observed_unless_estimated),
         SCENE_TEST(only_large_untouched_imports_matter),
-        SCENE_TEST(a_fresh_block_in_every_frame_is_one_finding),
+        SCENE_TEST(a_fresh_block_in_every_frame_has_two_causes),
+        SCENE_TEST(a_read_that_submits_each_kernel_has_two_causes),
+        SCENE_TEST(an_untimed_allocation_is_not_called_free),
         SCENE_TEST(never_mapping_is_wrong_only_with_a_shadow),
         SCENE_TEST(a_chain_of_kernels_before_a_map_is_right),
         SCENE_TEST(a_forbidden_call_comes_first_though_it_failed),

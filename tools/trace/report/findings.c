@@ -4,11 +4,11 @@
 
 #include "tools/trace/report/rules.h"
 
-static void judge_sites(trace_report *report)
+static void judge_sites(trace_report *report, rule_cause cause)
 {
     for (size_t i = 0; i < report->run->site_count; i++) {
         const trace_site *site = &report->run->sites[i];
-        const rule *broken = rule_for_site(report, site);
+        const rule *broken = rule_for_site(report, site, cause);
         const frame_loop *loop = context_of(report, site)->loop;
         if (!broken)
             continue;
@@ -18,7 +18,7 @@ static void judge_sites(trace_report *report)
                            .frames = loop ? loop->frames : 0,
                            .inferred = broken->from_proof || site->kind.flags & TRACE_ESTIMATED};
         tally_add(&found->tally, &site->tally);
-        if (!site_succeeded(site))
+        if (!site_succeeded(site) || cause == CAUSE_SUBMISSIONS)
             found->tally.bytes = 0;
     }
 }
@@ -94,11 +94,12 @@ static int compare_ranks(const void *left, const void *right)
 
 bool report_make_findings(trace_report *report)
 {
-    size_t most = report->run->site_count + report->context.loop_count;
+    size_t most = CAUSES * report->run->site_count + report->context.loop_count;
     report->findings = calloc(most + 1, sizeof *report->findings);
     if (!report->findings || !judge_loops(report))
         return false;
-    judge_sites(report);
+    for (rule_cause cause = 0; cause < CAUSES; cause++)
+        judge_sites(report, cause);
     merge(report);
     for (size_t i = 0; i < report->finding_count; i++) {
         finding *found = &report->findings[i];

@@ -21,8 +21,18 @@ typedef struct saving {
     excuse excuse;
 } saving;
 
+/* What a call can get wrong, each whatever it does about the others. */
+typedef enum rule_cause {
+    CAUSE_BYTES, /* how they get to the other side */
+    CAUSE_PAGES,
+    CAUSE_ALLOCATIONS,
+    CAUSE_SUBMISSIONS,
+    CAUSES
+} rule_cause;
+
 typedef struct rule {
     const char *name;
+    rule_cause cause;
     bool wrong_results;
     bool from_proof;
     /* NULL for the rule that judges a loop as a whole. */

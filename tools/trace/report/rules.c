@@ -101,29 +101,30 @@ enum {
 
 /* clang-format off */
 static const rule site_rules[] = {
-    {"forbidden-call",       WRONG_RESULTS, SEEN,       is_forbidden,        saving_none,         advise_forbidden},
-    {"never-mapped",         WRONG_RESULTS, FROM_PROOF, is_never_mapped,     saving_none,         advise_never_mapped},
-    {"misaligned",           ONLY_SLOW,     FROM_PROOF, is_misaligned,       saving_by_sharing,   advise_misaligned},
-    {"hidden-copy",          ONLY_SLOW,     FROM_PROOF, is_hidden_copy,      saving_by_sharing,   advise_hidden},
-    {"managed-migration",    ONLY_SLOW,     SEEN,       migrates,            saving_by_pinning,   advise_migration},
-    {"pageable-transfer",    ONLY_SLOW,     SEEN,       is_pageable,         saving_by_pinning,   advise_pageable},
-    {"explicit-copy",        ONLY_SLOW,     SEEN,       is_explicit_copy,    saving_by_sharing,   advise_explicit},
-    {"untouched-pages",      ONLY_SLOW,     SEEN,       is_untouched,        saving_by_touching,  advise_untouched},
-    {"allocation-per-frame", ONLY_SLOW,     SEEN,       allocates_per_frame, saving_by_recycling, advise_allocation},
-    {"flush-per-kernel",     ONLY_SLOW,     SEEN,       flushes_per_kernel,  saving_by_batching,  advise_flush},
+    {"forbidden-call",       CAUSE_BYTES,       WRONG_RESULTS, SEEN,       is_forbidden,        saving_none,         advise_forbidden},
+    {"never-mapped",         CAUSE_BYTES,       WRONG_RESULTS, FROM_PROOF, is_never_mapped,     saving_none,         advise_never_mapped},
+    {"misaligned",           CAUSE_BYTES,       ONLY_SLOW,     FROM_PROOF, is_misaligned,       saving_by_sharing,   advise_misaligned},
+    {"hidden-copy",          CAUSE_BYTES,       ONLY_SLOW,     FROM_PROOF, is_hidden_copy,      saving_by_sharing,   advise_hidden},
+    {"managed-migration",    CAUSE_BYTES,       ONLY_SLOW,     SEEN,       migrates,            saving_by_pinning,   advise_migration},
+    {"pageable-transfer",    CAUSE_BYTES,       ONLY_SLOW,     SEEN,       is_pageable,         saving_by_pinning,   advise_pageable},
+    {"explicit-copy",        CAUSE_BYTES,       ONLY_SLOW,     SEEN,       is_explicit_copy,    saving_by_sharing,   advise_explicit},
+    {"untouched-pages",      CAUSE_PAGES,       ONLY_SLOW,     SEEN,       is_untouched,        saving_by_touching,  advise_untouched},
+    {"allocation-per-frame", CAUSE_ALLOCATIONS, ONLY_SLOW,     SEEN,       allocates_per_frame, saving_by_recycling, advise_allocation},
+    {"flush-per-kernel",     CAUSE_SUBMISSIONS, ONLY_SLOW,     SEEN,       flushes_per_kernel,  saving_by_batching,  advise_flush},
 };
 /* clang-format on */
 
 static const rule blocking_rule = {
-    "blocking-calls", ONLY_SLOW, SEEN, NULL, saving_by_waiting_once, advise_blocking,
+    "blocking-calls",       CAUSE_SUBMISSIONS, ONLY_SLOW, SEEN, NULL,
+    saving_by_waiting_once, advise_blocking,
 };
 
-const rule *rule_for_site(const trace_report *report, const trace_site *site)
+const rule *rule_for_site(const trace_report *report, const trace_site *site, rule_cause cause)
 {
-    if (!site_succeeded(site) && !is_forbidden(report, site))
+    if (!site_succeeded(site) && !(cause == CAUSE_BYTES && is_forbidden(report, site)))
         return NULL;
     for (size_t i = 0; i < sizeof site_rules / sizeof *site_rules; i++) {
-        if (site_rules[i].applies(report, site))
+        if (site_rules[i].cause == cause && site_rules[i].applies(report, site))
             return &site_rules[i];
     }
     return NULL;

@@ -5,7 +5,7 @@
 #include "tools/trace/report/judgement.h"
 
 /* The first that applies, so that one cause gives one finding; or NULL. */
-const rule *rule_for_site(const trace_report *report, const trace_site *site);
+const rule *rule_for_site(const trace_report *report, const trace_site *site, rule_cause cause);
 
 /* The calls of one loop that stop its thread. */
 typedef struct loop_stalls {

@@ -98,8 +98,11 @@ saving saving_by_recycling(const trace_report *report, const finding *found)
 
 saving saving_by_touching(const trace_report *report, const finding *found)
 {
-    if (found->frames && found->tally.count > 1)
-        return saving_by_recycling(report, found);
+    (void)report;
+    if (found->frames)
+        return (saving){
+            .ns = found->tally.call_ns / found->frames / TOUCHING_SAVES_ONE_IN,
+            .basis = "half of one frame's measured imports; allocation-per-frame has the rest"};
     return (saving){.ns = found->tally.call_ns / TOUCHING_SAVES_ONE_IN,
                     .basis = "half of the measured time of the import"};
 }

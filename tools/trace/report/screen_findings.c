@@ -26,7 +26,8 @@ static void put_heading(page *out, const finding *found, size_t number)
         page_put(out, found->saving.excuse ? STYLE_PLAIN : STYLE_GREEN, "saves about %s",
                  time_amount(rounded_estimate(found->saving.ns)).text);
     else
-        page_put(out, STYLE_PLAIN, "nothing to save");
+        page_put(out, STYLE_PLAIN,
+                 found->saving.excuse ? "nothing to save" : "saving not measured");
     page_put(out, STYLE_DIM, " (%s)", found->inferred ? "inferred" : "observed");
     page_end(out);
 }
