@@ -133,8 +133,22 @@ static void trifling_copies_are_called_so(void **state)
     add_loop();
     trace_site *upload = timed(add_upload(TRACE_PAGEABLE), FRAMES * FRAME_NS / 200);
     assert_not_worth_changing("next to nothing");
+    assert_lacks(read_screen(), "saves");
     timed(upload, FRAMES * FRAME_NS / 50);
     assert_lacks(text_at(finding_at(0), "advice"), "nothing");
+}
+
+static void a_slow_start_does_not_make_copies_trifling(void **state)
+{
+    (void)state;
+    add_once(TRACE_COPY_TO_DEVICE, 1)->tally.first_ns = 0;
+    trace_site *upload = timed(add_upload(TRACE_PAGEABLE), FRAMES * FRAME_NS / 50);
+    add_loop();
+    /* The first launch compiles the kernel. */
+    upload->tally.first_ns = scene.sites[2].tally.first_ns = LOOP_NS - 2000 * MS;
+    assert_int_equal(count_at(finding_at(0), "frames"), FRAMES);
+    assert_true(json_is_true(json_object_get(finding_at(0), "worth_changing")));
+    assert_holds(text_at(finding_at(1), "advice"), "next to nothing");
 }
 
 static void the_proof_tells_hidden_from_misaligned(void **state)
@@ -293,6 +307,7 @@ int main(void)
         SCENE_TEST(weights_on_a_card_are_left_alone),
         SCENE_TEST(no_sharing_is_promised_where_none_was_found),
         SCENE_TEST(trifling_copies_are_called_so),
+        SCENE_TEST(a_slow_start_does_not_make_copies_trifling),
         SCENE_TEST(the_proof_tells_hidden_from_misaligned),
         SCENE_TEST(misalignment_names_what_is_wrong_and_where),
         SCENE_TEST(migration_is_observed_unless_estimated),

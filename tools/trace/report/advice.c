@@ -19,7 +19,8 @@ static const api_calls *calls_for(const trace_site *site)
                           "memory that `zcbuf doctor` shows to be shared",
                           "Pass CL_FALSE for blocking", "clFinish or the last read"},
         [TRACE_CUDA] = {"cudaHostAlloc (pin_memory in PyTorch)", "mapped memory (cudaHostAlloc)",
-                        "Use cudaMemcpyAsync on pinned memory", "cudaStreamSynchronize"},
+                        "Use pinned memory with cudaMemcpyAsync (non_blocking in PyTorch)",
+                        "cudaStreamSynchronize"},
         [TRACE_LEVEL_ZERO] = {"zeMemAllocHost (sycl::malloc_host)",
                               "host USM (zeMemAllocHost, sycl::malloc_host)",
                               "Order the commands by events or an in-order queue",
@@ -78,7 +79,10 @@ static bool explain_excuse(FILE *text, const finding *found)
         with_zcbuf(text, found->site, "a ring from zcb_ring_create overlaps them");
         return true;
     case EXCUSE_TRIFLING:
-        fputs("Sharing would save next to nothing: all copies take under 1% of the time. ", text);
+        fprintf(text,
+                "Sharing would save next to nothing: copies take under 1%% of %s. What follows is "
+                "for when that changes. ",
+                found->frames ? "a frame" : "the time in which the device is used");
         return false;
     default:
         return false;

@@ -13,6 +13,8 @@
 /* Calls that repeat together, with at least a kernel and a blocking call each time round. */
 typedef struct frame_loop {
     uint64_t frames;
+    uint64_t steady_ns; /* that they take, at the pace of those after the first */
+    uint64_t copy_cost_ns;
     uint64_t lone_submissions; /* of one kernel on imported memory */
     uint64_t mapped_launches;  /* of kernels that lack TRACE_NEVER_MAPPED */
     bool returns_data;

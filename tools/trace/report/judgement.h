@@ -12,7 +12,7 @@ typedef enum excuse {
     NO_EXCUSE,
     EXCUSE_REUSED,         /* uploaded once to a discrete card, for many kernels */
     EXCUSE_NOTHING_SHARES, /* on this device */
-    EXCUSE_TRIFLING,       /* all copies together */
+    EXCUSE_TRIFLING,       /* all copies together, of its loop if it has one */
 } excuse;
 
 typedef struct saving {

@@ -168,11 +168,16 @@ static void form_loop(run_context *context, const series *kernel, series *const 
         return;
     frame_loop *loop = &context->loops[context->loop_count++];
     loop->frames = frames;
+    uint64_t shortest_ns = tally_span(&kernel->tally);
     for (size_t i = 0; i < count; i++) {
         const trace_tally *tally = &members[i]->tally;
-        if (fills_frames(tally->count, frames) && !is_mostly_set_up(tally, &kernel->tally, frames))
-            members[i]->loop = loop;
+        if (!fills_frames(tally->count, frames) || is_mostly_set_up(tally, &kernel->tally, frames))
+            continue;
+        members[i]->loop = loop;
+        shortest_ns = lesser(shortest_ns, tally_span(tally));
     }
+    /* The first frame compiles and loads, and the call that comes last in it starts after that. */
+    loop->steady_ns = plus(shortest_ns, shortest_ns / greater(1, frames - 1));
 }
 
 static void search_process(run_context *context, series *own, size_t count, series **members)
@@ -201,6 +206,8 @@ static void join_loop(frame_loop *loop, const trace_site *site)
         loop->lone_submissions = plus(loop->lone_submissions, site->tally.count);
     if (site->kind.action == TRACE_KERNEL && !(site->kind.flags & TRACE_NEVER_MAPPED))
         loop->mapped_launches = plus(loop->mapped_launches, site->tally.count);
+    if (site_copies(site))
+        loop->copy_cost_ns = plus(loop->copy_cost_ns, copy_cost_ns(&site->tally));
     loop->returns_data |= is_inbound(&site->kind) && site->tally.bytes;
 }
 

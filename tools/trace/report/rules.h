@@ -20,9 +20,6 @@ void stalls_add(loop_stalls *stalls, const trace_report *report, const trace_sit
 /* The rule that they break, or NULL. Sets the tally of those that count. */
 const rule *rule_for_stalls(const loop_stalls *stalls, uint64_t frames, trace_tally *tally);
 
-/* As measured, or else estimated from the bytes. */
-uint64_t copy_cost_ns(const trace_tally *tally);
-
 saving saving_none(const trace_report *report, const finding *found);
 saving saving_by_sharing(const trace_report *report, const finding *found);
 saving saving_by_pinning(const trace_report *report, const finding *found);

@@ -2,9 +2,6 @@
  * what a 1080p frame showed on a PCIe card. */
 #include "tools/trace/report/rules.h"
 
-/* For a copy that was not timed: 10 GB/s, about what one core or a PCIe 3 link moves. */
-#define ASSUMED_BYTES_PER_NS 10
-
 /* Pinned transfers were four to six times as fast as pageable ones, and ten times as fast as
  * migration. A slower link gains less. */
 #define PINNING_SAVES_ONE_IN 2
@@ -20,19 +17,20 @@
 
 #define TRIFLING_IS_ONE_IN 100
 
-uint64_t copy_cost_ns(const trace_tally *tally)
+static bool is_trifling(const trace_report *report, const finding *found)
 {
-    return tally->copy_ns ? tally->copy_ns : tally->bytes / ASSUMED_BYTES_PER_NS;
+    const frame_loop *loop = context_of(report, found->site)->loop;
+    if (found->frames && loop)
+        return loop->copy_cost_ns < loop->steady_ns / TRIFLING_IS_ONE_IN;
+    return report->totals.copy_cost_ns < report->totals.working_ns / TRIFLING_IS_ONE_IN;
 }
 
 static saving share_of_copy(const trace_report *report, const finding *found, uint64_t one_in,
                             const char *if_measured, const char *if_assumed)
 {
-    const run_totals *totals = &report->totals;
-    bool trifling = totals->copy_cost_ns < totals->working_ns / TRIFLING_IS_ONE_IN;
     return (saving){copy_cost_ns(&found->tally) / one_in,
                     found->tally.copy_ns ? if_measured : if_assumed,
-                    trifling ? EXCUSE_TRIFLING : NO_EXCUSE};
+                    is_trifling(report, found) ? EXCUSE_TRIFLING : NO_EXCUSE};
 }
 
 /* An upload outside any loop, with most of many kernels still to come. */

@@ -20,10 +20,12 @@ static void put_heading(page *out, const finding *found, size_t number)
     page_tab(out, SAVING_COLUMN);
     if (found->rule->wrong_results)
         page_put(out, STYLE_RED, "results may be wrong");
+    else if (found->saving.excuse == EXCUSE_TRIFLING)
+        page_put(out, STYLE_PLAIN, "little to save");
     else if (found->saving.ns && found->saving.ns < LEAST_SHOWN_NS)
         page_put(out, STYLE_PLAIN, "saves under %s", time_amount(LEAST_SHOWN_NS).text);
     else if (found->saving.ns)
-        page_put(out, found->saving.excuse ? STYLE_PLAIN : STYLE_GREEN, "saves about %s",
+        page_put(out, STYLE_GREEN, "saves about %s",
                  time_amount(rounded_estimate(found->saving.ns)).text);
     else
         page_put(out, STYLE_PLAIN,

@@ -7,6 +7,9 @@
 /* Sums stop here, since many readers of JSON refuse a larger integer. */
 #define MOST_COUNTED ((uint64_t)INT64_MAX)
 
+/* For a copy that was not timed: 10 GB/s, about what one core or a PCIe 3 link moves. */
+#define ASSUMED_BYTES_PER_NS 10
+
 #define COMPARE(one, other) (((one) > (other)) - ((one) < (other)))
 
 static inline uint64_t lesser(uint64_t one, uint64_t other)
@@ -45,6 +48,12 @@ static inline void tally_add(trace_tally *sum, const trace_tally *more)
 static inline uint64_t tally_span(const trace_tally *tally)
 {
     return minus(tally->last_ns, tally->first_ns);
+}
+
+/* As measured, or else estimated from the bytes. */
+static inline uint64_t copy_cost_ns(const trace_tally *tally)
+{
+    return tally->copy_ns ? tally->copy_ns : tally->bytes / ASSUMED_BYTES_PER_NS;
 }
 
 static inline bool site_succeeded(const trace_site *site)
