@@ -84,6 +84,17 @@ static void advice_fits_the_framework(void **state)
     assert_lacks(text_at(finding_at(0), "advice"), "zcb_");
 }
 
+static void a_usm_copy_is_told_of_host_usm(void **state)
+{
+    (void)state;
+    add_upload(TRACE_PAGEABLE)->function = "clEnqueueMemcpyINTEL";
+    for (int round = 0; round < 2; round++) {
+        assert_holds(text_at(finding_at(0), "advice"), "clHostMemAllocINTEL");
+        assert_lacks(text_at(finding_at(0), "advice"), "CL_MEM_");
+        use_card();
+    }
+}
+
 static void failed_and_inner_copies_are_no_findings(void **state)
 {
     (void)state;
@@ -302,6 +313,7 @@ int main(void)
         SCENE_TEST(a_copy_in_shared_ram_is_all_waste),
         SCENE_TEST(a_card_gains_more_from_pinning_than_from_sharing),
         SCENE_TEST(advice_fits_the_framework),
+        SCENE_TEST(a_usm_copy_is_told_of_host_usm),
         SCENE_TEST(failed_and_inner_copies_are_no_findings),
         SCENE_TEST(an_untimed_copy_is_estimated_to_two_digits),
         SCENE_TEST(weights_on_a_card_are_left_alone),

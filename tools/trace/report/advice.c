@@ -12,8 +12,19 @@ typedef struct api_calls {
     const char *wait;
 } api_calls;
 
+/* A program that works with pointers has no use for a buffer. */
+static bool is_opencl_usm(const trace_site *site)
+{
+    return site->kind.api == TRACE_OPENCL && site->function && strstr(site->function, "Mem") &&
+           strstr(site->function, "INTEL");
+}
+
 static const api_calls *calls_for(const trace_site *site)
 {
+    static const api_calls usm = {"clHostMemAllocINTEL (sycl::malloc_host)",
+                                  "host USM (clHostMemAllocINTEL, sycl::malloc_host)",
+                                  "Order the commands by events or an in-order queue",
+                                  "clFinish (queue::wait in SYCL)"};
     static const api_calls calls[TRACE_APIS] = {
         [TRACE_OPENCL] = {"a CL_MEM_ALLOC_HOST_PTR buffer that stays mapped",
                           "memory that `zcbuf doctor` shows to be shared",
@@ -26,6 +37,8 @@ static const api_calls *calls_for(const trace_site *site)
                               "Order the commands by events or an in-order queue",
                               "zeEventHostSynchronize (queue::wait in SYCL)"},
     };
+    if (is_opencl_usm(site))
+        return &usm;
     return &calls[site->kind.api < TRACE_APIS ? site->kind.api : TRACE_OPENCL];
 }
 
@@ -33,7 +46,8 @@ static const api_calls *calls_for(const trace_site *site)
 static const char *shared_memory_for(const trace_report *report, const trace_site *site)
 {
     const trace_run_device *device = device_of(report, site);
-    const char *recipe = device ? method_recipe(device->sharing_method) : NULL;
+    const char *recipe =
+        device && !is_opencl_usm(site) ? method_recipe(device->sharing_method) : NULL;
     return recipe ? recipe : calls_for(site)->share;
 }
 
