@@ -29,6 +29,16 @@ static void a_crash_keeps_the_counts(void **state)
     assert_int_equal(uploaded(TRACE(128 + SIGSEGV, built(SUBJECT), "write=100", "die=11")), 100);
 }
 
+static void a_crash_behind_a_script_is_told(void **state)
+{
+    (void)state;
+    const char *script = "\"$0\" write=100 $1; true";
+    const outcome *run = TRACE(0, "sh", "-c", script, built(SUBJECT), "die=9");
+    assert_true(mentions(run->json, "remarks", "ended by a signal"));
+    run = TRACE(0, "sh", "-c", script, built(SUBJECT));
+    assert_false(mentions(run->json, "remarks", "ended by a signal"));
+}
+
 static void a_signal_ends_the_program_and_keeps_the_counts(void **state)
 {
     (void)state;
@@ -109,6 +119,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(the_allowance_is_exact),
         TEST(a_crash_keeps_the_counts),
+        TEST(a_crash_behind_a_script_is_told),
         TEST(a_signal_ends_the_program_and_keeps_the_counts),
         TEST(children_count_in_any_folder),
         TEST(a_daemon_is_a_gap_if_it_is_traced),

@@ -241,6 +241,12 @@ static void crash(void)
     CHECK(raise(SIGKILL));
 }
 
+static void leave_at_once(void)
+{
+    graph();
+    _exit(0);
+}
+
 static void set_up(void)
 {
     CHECK(cuInit(0));
@@ -278,7 +284,7 @@ int main(int argc, char **argv)
         PROGRAM(copies),           PROGRAM(graph),         PROGRAM(managed),
         PROGRAM(managed_at_rest),  PROGRAM(register_once), PROGRAM(register_untouched),
         PROGRAM(register_touched), PROGRAM(stream_frames), PROGRAM(threads_and_child),
-        PROGRAM(copy_behind_work), PROGRAM(crash),
+        PROGRAM(copy_behind_work), PROGRAM(crash),         PROGRAM(leave_at_once),
     };
     for (size_t i = 0; argc == 2 && i < sizeof programs / sizeof programs[0]; i++) {
         if (strcmp(argv[1], programs[i].name) == 0) {

@@ -107,6 +107,13 @@ static void a_crash_loses_no_bytes(void **state)
     assert_as_announced(trace(128 + SIGKILL, "crash"), SOURCE);
 }
 
+static void records_that_were_never_collected_are_a_gap(void **state)
+{
+    (void)state;
+    const json_t *report = trace(0, "leave_at_once")->json;
+    assert_true(mentions(report, "gaps", "_exit"));
+}
+
 static void a_missing_cupti_is_a_gap(void **state)
 {
     (void)state;
@@ -133,6 +140,7 @@ int main(void)
         cmocka_unit_test(waiting_is_kept_apart_from_copying),
         cmocka_unit_test(threads_and_a_forked_child_change_no_count),
         cmocka_unit_test(a_crash_loses_no_bytes),
+        cmocka_unit_test(records_that_were_never_collected_are_a_gap),
         cmocka_unit_test(a_missing_cupti_is_a_gap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -60,6 +60,8 @@ static void a_bad_end_is_told_and_not_called_clean(void **state)
     scene.signal = SIGINT;
     assert_holds(read_screen(), "interrupted");
     assert_int_equal(count_at(read_json(), "signal"), SIGINT);
+    assert_false(set_gate(0));
+    assert_holds(read_screen(), "cut short");
 }
 
 static void what_does_not_fit_is_counted(void **state)

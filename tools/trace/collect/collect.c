@@ -95,6 +95,8 @@ static bool add_file(trace_run *run, int folder, const char *name, record_file *
             return false;
         break;
     case READING_DONE:
+        if (!warnings_add_ending(run, file))
+            return false;
         break;
     }
     return add_process(run, file) && sites_add(run, file, finder) && warnings_add(run, file);

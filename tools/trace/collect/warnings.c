@@ -46,6 +46,23 @@ static bool add_unseen_api(trace_run *run, const char *program, int api, uint8_t
                           program, apis[api].name, apis[api].variables);
 }
 
+bool warnings_add_ending(trace_run *run, const record_file *file)
+{
+    const char *program = file_name_of(file->program);
+    if (file->awaits_records)
+        return trace_add_note(run, true,
+                              "%s ended before the driver had told of the last copies in graphs "
+                              "and migrations of managed memory. Let it end through exit, not by a "
+                              "signal, _exit or exec.",
+                              program);
+    /* Not a gap, since Go's programs and Python's workers always end so. */
+    return file->has_exited ||
+           trace_add_note(run, false,
+                          "%s ended by a signal, _exit or exec. A call that had not returned by "
+                          "then is not counted.",
+                          program);
+}
+
 bool warnings_add(trace_run *run, const record_file *file)
 {
     const char *program = file_name_of(file->program);

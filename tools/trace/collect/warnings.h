@@ -8,4 +8,7 @@
 /* False if memory ran out. */
 bool warnings_add(trace_run *run, const record_file *file);
 
+/* For a process that has ended. */
+bool warnings_add_ending(trace_run *run, const record_file *file);
+
 #endif

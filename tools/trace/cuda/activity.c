@@ -49,6 +49,7 @@ static void lose(const char *why)
 void cuda_activity_rely(void)
 {
     awaited = true;
+    trace_await_records(true);
     if (!relied_on && !atomic_exchange(&relied_on, true))
         state_gap();
 }

@@ -68,6 +68,7 @@ static void end(void)
     if (cuda_is_in_call() || pthread_mutex_timedlock(&flush_lock, &deadline) != 0)
         return;
     flush(true);
+    trace_await_records(false);
     pthread_mutex_unlock(&flush_lock);
 }
 

@@ -116,6 +116,8 @@ typedef struct record_file {
     uint32_t lost;
     uint8_t attached[TRACE_APIS];
     uint8_t presence[TRACE_APIS]; /* record_presence */
+    uint8_t awaits_records;       /* see trace_await_records */
+    uint8_t has_exited;           /* through its exit handlers */
     record_counts counts;
 
     char program[RECORD_PATH_BYTES];

@@ -82,6 +82,15 @@ void trace_remark(const char *format, ...)
     va_end(arguments);
 }
 
+void trace_await_records(bool is_waiting)
+{
+    record_file *file = store_lock();
+    if (!file)
+        return;
+    file->awaits_records = is_waiting;
+    store_unlock();
+}
+
 uint16_t trace_add_device(const trace_device *device)
 {
     /* Without what follows the texts' ends, equal devices have equal bytes. */

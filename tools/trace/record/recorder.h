@@ -22,6 +22,10 @@ __attribute__((format(printf, 1, 2))) void trace_gap(const char *format, ...);
 /* The same for what hides no copy, such as a time that cannot be measured. */
 __attribute__((format(printf, 1, 2))) void trace_remark(const char *format, ...);
 
+/* Whether copies may have been made that the driver has yet to tell of. It is a gap if the process
+ * ends while that is so. */
+void trace_await_records(bool is_waiting);
+
 /* The number for trace_kind.device. Equal devices get the same one. */
 uint16_t trace_add_device(const trace_device *device);
 

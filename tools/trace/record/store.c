@@ -29,6 +29,7 @@ static _Thread_local int thread_id;
 static record_file *own_file;
 static bool has_tried;
 static bool is_child;
+static bool is_exiting;
 static record_file *parent_file;
 static record_counts parent_counts;
 
@@ -87,6 +88,15 @@ __attribute__((constructor)) static void read_settings_early(void)
     trace_is_wanted();
 }
 
+__attribute__((destructor)) static void note_exit(void)
+{
+    pthread_mutex_lock(&lock);
+    is_exiting = true;
+    if (own_file)
+        own_file->has_exited = true;
+    pthread_mutex_unlock(&lock);
+}
+
 /* A write to a mapped hole on a full disk is a SIGBUS, and passing the size limit a SIGXFSZ. */
 static bool reserve_space(int descriptor)
 {
@@ -143,6 +153,7 @@ static record_file *create_file(void)
     file->size = file_size;
     file->created_ns = trace_now();
     file->pid = getpid();
+    file->has_exited = is_exiting;
     snprintf(file->program, sizeof file->program, "%s", program_invocation_name);
     if (parent_file) {
         inherit(file, parent_file, parent_counts);

@@ -192,6 +192,6 @@ bool trace_report_gate(trace_report *report, uint64_t allowed_bytes)
     report->is_gate = true;
     report->allowed_bytes = allowed_bytes;
     report->passes = report->verdict != VERDICT_NOT_ATTACHED && !report->gap_count &&
-                     copied <= allowed_bytes && copied < MOST_COUNTED;
+                     !report->run->signal && copied <= allowed_bytes && copied < MOST_COUNTED;
     return report->passes;
 }

@@ -13,7 +13,8 @@ trace_report *trace_report_create(const trace_run *run);
 void trace_report_destroy(trace_report *report);
 
 /* Makes the report a gate, which its outputs then show. It passes if the tracer attached, has no
- * gap, and found at most so many bytes copied between host and device. */
+ * gap, and found at most so many bytes copied between host and device, and no signal ended the
+ * program. */
 bool trace_report_gate(trace_report *report, uint64_t allowed_bytes);
 
 void trace_report_print(const trace_report *report, FILE *stream);

@@ -162,7 +162,9 @@ static void put_gate(page *out, const trace_report *report)
     else
         page_put(out, STYLE_PLAIN, ": %" PRIu64 " bytes copied, %" PRIu64 " allowed%s",
                  report->totals.copied_bytes, report->allowed_bytes,
-                 report->gap_count ? ", and a gap may hide more" : "");
+                 report->gap_count     ? ", and a gap may hide more"
+                 : report->run->signal ? ", and the program was cut short"
+                                       : "");
     page_end(out);
 }
 
