@@ -1,5 +1,7 @@
 /* A program to trace. Its arguments are steps, which it takes in turn. */
+#include <errno.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -89,6 +91,19 @@ static void linger(size_t socket)
     _exit(read((int)socket, &byte, 1) != 0);
 }
 
+/* The child has the environment as the driver's loader has left it. */
+static void write_in_child(size_t bytes)
+{
+    char step[32];
+    snprintf(step, sizeof step, "write=%zu", bytes);
+    char *command[] = {program_invocation_name, step, NULL};
+    pid_t child;
+    int status;
+    require(posix_spawn(&child, command[0], NULL, NULL, command, environ) == 0 &&
+                waitpid(child, &status, 0) == child && status == 0,
+            "the child");
+}
+
 static const struct step {
     const char *name;
     void (*take)(size_t number);
@@ -99,6 +114,7 @@ static const struct step {
     {"count-interrupts", count_interrupts},
     {"detach", detach},
     {"linger", linger},
+    {"child-write", write_in_child},
     {"frames", run_frames},
 #ifdef ZCB_HAVE_OPENCL
     {"write", write_buffer},

@@ -90,10 +90,13 @@ static void the_users_layer_runs_beneath_the_tracer(void **state)
     (void)state;
     assert_int_equal(symlink(built("libtrace_command_layer.so"), "layer.so"), 0);
     setenv("OPENCL_LAYERS", "./layer.so", 1);
-    const outcome *run = TRACE(0, built(SUBJECT), "write=100");
+    const outcome *run = TRACE(0, built(SUBJECT), "write=100", "child-write=20");
     unsetenv("OPENCL_LAYERS");
     assert_contains(run->out, "the layer saw 100 bytes");
-    assert_int_equal(uploaded(run), 100);
+    /* ocl-icd cuts OPENCL_LAYERS at its first colon, so the child has only the user's. */
+    assert_contains(run->out, "the layer saw 20 bytes");
+    assert_int_equal(uploaded(run), 120);
+    assert_false(mentions(run->json, "gaps", ""));
 }
 
 static void a_hostile_name_stays_text(void **state)
