@@ -3,8 +3,6 @@
 set -euxo pipefail
 
 cd "$ZCBUF_BUILD_DIR"
-# LeakSanitizer can crash on the thread-local block of a library that the tracer opens at run time.
-export ASAN_OPTIONS=intercept_tls_get_addr=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
 report=$XDG_CACHE_HOME/report.json
 
 # Behind the mirrors, the tracer counts what they say that they copied.

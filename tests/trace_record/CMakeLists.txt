@@ -58,7 +58,8 @@ foreach(topic counts gaps places python)
   add_executable(test-trace-record-${topic} test_${topic}.c)
   target_link_libraries(test-trace-record-${topic} PRIVATE record_fixture)
   add_test(NAME trace-record-${topic} COMMAND test-trace-record-${topic})
-  set_tests_properties(trace-record-${topic} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+  set_tests_properties(trace-record-${topic} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
+    ENVIRONMENT LSAN_OPTIONS=intercept_tls_get_addr=0) # as the command sets it
 endforeach()
 target_compile_definitions(test-trace-record-python
   PRIVATE SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/script.py")

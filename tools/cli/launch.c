@@ -163,6 +163,9 @@ static int run_injected(launch *program, char *const *command, char *const *sett
         list_setting("OPENCL_LAYERS", getenv("OPENCL_LAYERS"), program->library),
         /* AddressSanitizer gives up when it is not first, lest malloc be replaced. It is not. */
         list_setting("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS")),
+        /* LeakSanitizer guesses the size of a thread-local block that comes with dlopen, as
+         * libunwind's does, and can crash on it. AddressSanitizer reads this variable too. */
+        list_setting("LSAN_OPTIONS", "intercept_tls_get_addr=0", getenv("LSAN_OPTIONS")),
         NULL,
     };
     size_t list_count = sizeof lists / sizeof *lists - 1;
