@@ -10,6 +10,7 @@ output=$(./zcbuf trace --json "$report" -- ./zcbuf run --allow-copy -- ./arm-imp
 [[ $output =~ copied\ ([1-9][0-9]*)\ bytes\ to\ the\ device\ and\ ([0-9]+) ]]
 grep -Eq "\"to_device_bytes\": ?${BASH_REMATCH[1]}\b" "$report"
 grep -Eq "\"to_host_bytes\": ?${BASH_REMATCH[2]}\b" "$report"
+[[ $(<"$report") != *"no call site"* ]]
 
 # Before them, it sees the program's imports.
 ./zcbuf run --allow-copy -- ./zcbuf trace --json "$report" -- ./arm-import-frames

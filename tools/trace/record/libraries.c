@@ -6,12 +6,14 @@
 
 /* How the files' names start. */
 static const char *const *const names[LIBRARY_KINDS] = {
-    [LIBRARY_FRAMEWORK] = WORDS(
-        "libzcbuf.", "libopencv_", "libsycl", "libur_", "libpi_", "libacpp-", "libhipSYCL",
-        "librt-backend-", "libomptarget", "libtorch", "libc10", "libtensorflow", "libonnxruntime",
-        "libnvinfer", "libcublas", "libcudnn", "libcufft", "libcurand", "libcusolver",
-        "libcusparse", "libnccl", "libnpp", "libnvjpeg", "libclblast", "libclBLAS", "libclFFT",
-        "libaf.", "libafcuda", "libafopencl", "libmkl_", "libdnnl", "libopenvino", "libtbb"),
+    [LIBRARY_FRAMEWORK] =
+        WORDS("libzcbuf.", "libopencv_", "libsycl", "libur_", "libumf", "libpi_", "libacpp-",
+              "libhipSYCL", "librt-backend-", "libomptarget", "libtorch", "libc10", "libtensorflow",
+              "libonnxruntime", "libnvinfer", "libcublas", "libcudnn", "libcufft", "libcurand",
+              "libcusolver", "libcusparse", "libnccl", "libnpp", "libnvjpeg", "libclblast",
+              "libclBLAS", "libclFFT", "libaf.", "libafcuda", "libafopencl", "libmkl_", "libdnnl",
+              "libopenvino", "libtbb"),
+    [LIBRARY_ARM_IMPORT] = WORDS("libzcbuf-arm-import"),
     [LIBRARY_PLUMBING] =
         WORDS("libzcbuf-", "libc.so", "libc-2.", "libpthread", "libdl.so", "ld-linux", "ld-2.",
               "libstdc++", "libc++", "libgcc_s", "libgomp", "libomp.", "libiomp", "libasan",

@@ -5,6 +5,7 @@
 typedef enum library_kind {
     LIBRARY_USERS_OWN,
     LIBRARY_FRAMEWORK,
+    LIBRARY_ARM_IMPORT, /* a place only for the calls of its own thread */
     /* The rest only pass a call on, and are worth no mention in a place. */
     LIBRARY_PLUMBING,
     LIBRARY_OPENCL_LOADER,

@@ -57,6 +57,8 @@ static size_t choose_frames(const stack *calls, record_origin *origin)
             if (!through)
                 origin->last_resort = frame;
             through = range->module;
+        } else if (range->kind == LIBRARY_ARM_IMPORT && !origin->last_resort.module) {
+            origin->last_resort = (record_frame){frame.offset, range->module, range->module};
         }
     }
     if (calls->has_script) {
