@@ -33,6 +33,9 @@ foreach(program plugin_host looked_up)
   add_executable(level_zero_${program} programs/${program}.c)
   target_link_libraries(level_zero_${program} PRIVATE ${CMAKE_DL_LIBS})
 endforeach()
+# AddressSanitizer refuses RTLD_DEEPBIND.
+target_compile_options(level_zero_looked_up PRIVATE -fno-sanitize=address)
+target_link_options(level_zero_looked_up PRIVATE -fno-sanitize=address)
 
 add_executable(test_trace_level_zero test_trace.c)
 target_link_libraries(test_trace_level_zero PRIVATE trace_invoke)

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tests/trace_common/trace_invoke.h"
 
@@ -187,6 +188,16 @@ static void attaches_to_a_loader_that_is_looked_up(void **state)
     assert_site_is(SITE(report, .action = "copy_to_device"), "looked_up.c", 0);
 }
 
+static void attaches_to_a_loader_that_binds_to_itself(void **state)
+{
+    (void)state;
+    if (access(built("libzcbuf-arm-import.so"), F_OK) != 0)
+        skip(); /* dlsym is wrapped only where OpenCL is intercepted */
+    assert_totals(trace("level_zero_looked_up", "bound"), 1000, 0);
+    last = TRACE(0, "--", built("zcbuf"), "run", built("level_zero_looked_up"), "bound");
+    assert_totals(last->json, 1000, 0);
+}
+
 static void warns_of_sycls_own_copies(void **state)
 {
     (void)state;
@@ -257,6 +268,7 @@ int main(void)
         cmocka_unit_test(says_what_it_could_not_count),
         cmocka_unit_test(attaches_to_a_plugin_that_is_opened_twice),
         cmocka_unit_test(attaches_to_a_loader_that_is_looked_up),
+        cmocka_unit_test(attaches_to_a_loader_that_binds_to_itself),
     };
     int failures = cmocka_run_group_tests(on_both, NULL, NULL);
     failures += integrated ? cmocka_run_group_tests(on_integrated, NULL, NULL)

@@ -143,8 +143,20 @@ static reply look_in_library(void *handle, const char *name, void *found, const 
     return entry == found ? stand_aside() : give(entry, name);
 }
 
+/* A global look-up finds the library's exported symbols without help. */
+static reply look_for_level_zero(void *handle, const char *name, const void *caller)
+{
+    if (handle == RTLD_DEFAULT || handle == RTLD_NEXT || chain_owns(caller))
+        return stand_aside();
+    void *found = objects_symbol(handle, name);
+    void *entry = found && !chain_owns(found) ? intercept_level_zero(name, found) : found;
+    return entry == found ? stand_aside() : give(entry, name);
+}
+
 __attribute__((used)) reply intercept_dlsym(void *handle, const char *name, const void *caller)
 {
+    if (intercept_level_zero && name && name[0] == 'z' && name[1] == 'e' && name[2] == 'I')
+        return look_for_level_zero(handle, name, caller);
     if (!name || !routes_is_opencl_name(name) || !chain_leads())
         return stand_aside();
     bool is_for_layers = strstr(name, "Layer") != NULL;

@@ -32,4 +32,9 @@ void *intercept_extension(cl_platform_id platform, const char *name, void *found
  * may come before intercept_install, without it, more than once, or as the process exits. */
 void intercept_uncovered(const char *path);
 
+/* The library may define this. The program has found a name that starts with "zeI", as zeInit does,
+ * in a library that it opened. Gives what it is to get instead. */
+__attribute__((weak, visibility("hidden"))) void *intercept_level_zero(const char *name,
+                                                                       void *found);
+
 #endif

@@ -1,11 +1,13 @@
-/* Opens the loader and looks its functions up, as SYCL's adapters do. Uploads 1000 bytes. */
+/* Opens the loader and looks its functions up, as SYCL's adapters do. Uploads 1000 bytes.
+ * With an argument, the loader calls its own functions directly, as if linked with -Bsymbolic. */
 #include <dlfcn.h>
 #include <level_zero/ze_api.h>
 
 #define FAILS(function, ...) ((__typeof__(function) *)dlsym(loader, #function))(__VA_ARGS__)
 
-int main(void)
+int main(int argc, char **argv)
 {
+    (void)argv;
     static char bytes[1000];
     uint32_t count = 1;
     ze_driver_handle_t driver;
@@ -18,7 +20,7 @@ int main(void)
                                          .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
     ze_device_mem_alloc_desc_t memory_desc = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
 
-    void *loader = dlopen("libze_loader.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *loader = dlopen("libze_loader.so.1", RTLD_NOW | (argc > 1 ? RTLD_DEEPBIND : 0));
     return !loader || FAILS(zeInit, 0) || FAILS(zeDriverGet, &count, &driver) ||
            FAILS(zeDeviceGet, driver, &count, &device) ||
            FAILS(zeContextCreate, driver, &context_desc, &context) ||

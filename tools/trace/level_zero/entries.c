@@ -1,5 +1,7 @@
 /* The loader's functions that we stand in front of, to learn that it has started. */
 #include <dlfcn.h>
+#include <stdatomic.h>
+#include <string.h>
 
 #include "agent.h"
 
@@ -9,6 +11,9 @@
 ZE_DLLEXPORT ze_result_t init_drivers(uint32_t *count, ze_driver_handle_t *drivers,
                                       void *desc) __asm__("zeInitDrivers");
 ZE_DLLEXPORT ze_result_t zelGetTracerApiProcAddrTable(ze_api_version_t version, void *table);
+
+/* As in tools/intercept/intercept.h, which needs OpenCL's headers. */
+void *intercept_level_zero(const char *name, void *found);
 
 static void *open_holder(const void *address)
 {
@@ -65,7 +70,7 @@ ze_result_t zelGetTracerApiProcAddrTable(ze_api_version_t version, void *table)
     return next ? attach_after(next, next(version, table)) : ZE_RESULT_ERROR_UNINITIALIZED;
 }
 
-/* The next two are for a loader that was linked with -Bsymbolic, whose own calls pass us by. */
+/* The rest is for a loader that was linked with -Bsymbolic, whose own calls pass us by. */
 
 ZE_DLLEXPORT ze_result_t zeInit(ze_init_flags_t flags)
 {
@@ -77,4 +82,38 @@ ze_result_t init_drivers(uint32_t *count, ze_driver_handle_t *drivers, void *des
 {
     __typeof__(init_drivers) *next = NEXT("zeInitDrivers");
     return next ? attach_after(next, next(count, drivers, desc)) : ZE_RESULT_ERROR_UNINITIALIZED;
+}
+
+static _Atomic(void *) found_init, found_init_drivers;
+
+static ze_result_t looked_up_init(ze_init_flags_t flags)
+{
+    __typeof__(zeInit) *next = found_init;
+    return attach_after(next, next(flags));
+}
+
+static ze_result_t looked_up_init_drivers(uint32_t *count, ze_driver_handle_t *drivers, void *desc)
+{
+    __typeof__(init_drivers) *next = found_init_drivers;
+    return attach_after(next, next(count, drivers, desc));
+}
+
+/* An entry serves the first loader that it was asked of, which therefore stays open. */
+static void *stand_in(void *entry, _Atomic(void *) *next, void *found)
+{
+    if (!trace_is_wanted() || !take_symbol(open_holder(found), "zelTracerCreate"))
+        return found;
+    void *present = NULL;
+    if (atomic_compare_exchange_strong(next, &present, found))
+        open_holder(found);
+    return *next == found ? entry : found;
+}
+
+void *intercept_level_zero(const char *name, void *found)
+{
+    if (strcmp(name, "zeInit") == 0)
+        return stand_in(looked_up_init, &found_init, found);
+    if (strcmp(name, "zeInitDrivers") == 0)
+        return stand_in(looked_up_init_drivers, &found_init_drivers, found);
+    return found;
 }
