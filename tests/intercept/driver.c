@@ -1,6 +1,8 @@
 /* A driver that says which calls reach it. It works behind a loader and without one. It is not
  * linked with -Bsymbolic, so a preloaded library captures its references to its own functions. */
+#include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tools/intercept/intercept.h"
@@ -67,6 +69,20 @@ cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void (*user_func)(v
     return CL_SUCCESS;
 }
 
+/* An extension that opens another driver, both as a loader would and as a program would. */
+static void delegate(void)
+{
+    void *inner = dlopen(getenv("INNER_DRIVER"), RTLD_LAZY);
+    if (inner && dlsym(inner, "clGetExtensionFunctionAddress") && dlsym(inner, "clFinish"))
+        printf("%s:delegated ", LABEL);
+}
+
+static void *find_for_platform(cl_platform_id platform, const char *name)
+{
+    (void)platform;
+    return strcmp(name, "clDelegate") == 0 ? (void *)delegate : NULL;
+}
+
 void *clGetExtensionFunctionAddress(const char *func_name)
 {
     return strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0 ? (void *)get_platforms : NULL;
@@ -80,6 +96,7 @@ __attribute__((constructor)) static void start(void)
 static const cl_icd_dispatch table = {
     .clGetPlatformInfo = clGetPlatformInfo,
     .clGetDeviceIDs = get_devices,
+    .clGetExtensionFunctionAddressForPlatform = find_for_platform,
     .clFlush = clFlush,
     .clFinish = clFinish,
     .clEnqueueNativeKernel = clEnqueueNativeKernel,

@@ -39,6 +39,15 @@ static void work_by_version(void *handle)
     work();
 }
 
+static void call_platforms_extension(void *handle)
+{
+    FIND(clGetPlatformIDs)
+    FIND(clGetExtensionFunctionAddressForPlatform)
+    cl_platform_id platform;
+    if (cl.clGetPlatformIDs(1, &platform, NULL) == CL_SUCCESS)
+        ((void (*)(void))cl.clGetExtensionFunctionAddressForPlatform(platform, "clDelegate"))();
+}
+
 static void say_what_exists(const char *name)
 {
     void *handles[] = {RTLD_DEFAULT, RTLD_NEXT, open_library(NULL, 0),
@@ -62,6 +71,8 @@ static void act(const char *how, const char *what)
         open_library(what, RTLD_GLOBAL);
     } else if (strcmp(how, "extension") == 0) {
         ((void (*)(void))find(open_library(what, RTLD_LOCAL), "clMadeUp"))();
+    } else if (strcmp(how, "delegate") == 0) {
+        call_platforms_extension(open_library(what, RTLD_LOCAL));
     } else if (strcmp(how, "exists") == 0) {
         say_what_exists(what);
     } else {

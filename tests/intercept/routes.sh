@@ -94,6 +94,10 @@ fi
 through_loader $first first
 through_loader $first:$second first second
 
+# A library that a driver opens lies behind us, even if no call of ours led there.
+unset OPENCL_LAYERS
+INNER_DRIVER=./libother.so check "driver:delegated " $first ./opener delegate libOpenCL.so.1
+
 # Only the layer can see these.
 export OPENCL_LAYERS=$foreign:$second:$first
 check "$(heard first second foreign driver)" "" ./linked_loader

@@ -7,7 +7,8 @@ if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$" OR NOT CMAKE_SIZEOF_V
   return()
 endif()
 
-add_library(zcbuf_intercept OBJECT chain.c dlsym.c entries.c layer.c objects.c rebind.c routes.c)
+add_library(zcbuf_intercept OBJECT
+  chain.c dlsym.c drivers.c entries.c layer.c objects.c rebind.c routes.c)
 zcbuf_inject(zcbuf_intercept)
 target_include_directories(zcbuf_intercept SYSTEM PUBLIC ${ZCBUF_OPENCL_INCLUDE})
 target_link_libraries(zcbuf_intercept PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tools/intercept/chain.h"
+#include "tools/intercept/drivers.h"
 #include "tools/intercept/objects.h"
 #include "tools/intercept/routes.h"
 
@@ -125,8 +126,9 @@ static reply look_in_library(void *handle, const char *name, void *found, const 
     if (is_loaders_question(name, caller, landmark != NULL)) {
         if (found && strcmp(name, "clGetExtensionFunctionAddress") == 0) {
             objects_rebind(found);
-            if (!entries_in_call())
+            if (!entries_in_call() && !drivers_are_calling(NULL))
                 routes_note_stray_loader(caller);
+            drivers_add(found);
         }
         return stand_aside();
     }

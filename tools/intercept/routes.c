@@ -8,6 +8,7 @@
 
 #include "tools/intercept/calls.h"
 #include "tools/intercept/chain.h"
+#include "tools/intercept/drivers.h"
 #include "tools/intercept/objects.h"
 #include "tools/intercept/signature.h"
 
@@ -79,7 +80,7 @@ static bool settle_on(const void *address)
     if (!atomic_compare_exchange_strong(&library, &present, wanted)) {
         if (present == wanted)
             return true;
-        if (entries_in_call())
+        if (entries_in_call() || drivers_are_calling(present->l_ld))
             return false; /* it lies behind the one that we have */
         if (!(routes_open[LOOKED_UP] || routes_open[LAYERED]) || !library_is_empty()) {
             report_uncovered(address);
