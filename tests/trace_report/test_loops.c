@@ -64,6 +64,22 @@ static void one_line_with_many_alignments_is_one_call(void **state)
     assert_int_equal(count_at(finding_at(0), "count"), FRAMES);
 }
 
+/* As SYCL does with two buffers, of which one is released without a map. */
+static void a_further_record_of_a_kernel_is_no_frame(void **state)
+{
+    (void)state;
+    add_per_frame(TRACE_IMPORT, 2, MB);
+    proved(add_per_frame(TRACE_HAND_TO_DEVICE, 2, MB), ZCB_SHARED, ZCB_SHARED);
+    trace_site *kernel = add_per_frame(TRACE_KERNEL, 1, 0);
+    trace_site *further = flagged(add_per_frame(TRACE_KERNEL, 1, 0), TRACE_NEVER_MAPPED);
+    further->place = kernel->place;
+    further->tally.call_ns = 0;
+    add_per_frame(TRACE_WAIT, 2, 0);
+    assert_string_equal(rules_found(), "allocation-per-frame");
+    assert_int_equal(count_at(finding_at(0), "count"), 2 * FRAMES);
+    assert_int_equal(count_at(finding_at(0), "frames"), FRAMES);
+}
+
 static void short_runs_are_loops_too(void **state)
 {
     (void)state;
@@ -273,6 +289,7 @@ int main(void)
         SCENE_TEST(one_wait_a_frame_is_clean),
         SCENE_TEST(allocation_and_import_in_every_frame),
         SCENE_TEST(one_line_with_many_alignments_is_one_call),
+        SCENE_TEST(a_further_record_of_a_kernel_is_no_frame),
         SCENE_TEST(short_runs_are_loops_too),
         SCENE_TEST(rings_and_weights_are_set_up),
         SCENE_TEST(weights_that_a_kernel_converts_are_set_up),

@@ -84,7 +84,7 @@ static void link_memory(const trace_run *run, run_context *context, site_pointer
 
 static void note_activity(process_activity *process, const trace_site *site)
 {
-    if (site->kind.action == TRACE_KERNEL)
+    if (is_launch(site))
         tally_add(&process->kernels, &site->tally);
     if (is_blocking(&site->kind))
         process->blocking_calls = plus(process->blocking_calls, site->tally.count);

@@ -40,7 +40,7 @@ static size_t gather_series(const trace_run *run, const run_context *context, se
     size_t count = 0;
     for (size_t i = 0; i < run->site_count; i++) {
         const trace_site *site = &run->sites[i];
-        if (site_succeeded(site))
+        if (site_succeeded(site) && (site->kind.action != TRACE_KERNEL || is_launch(site)))
             all[count++] = (series){.process = site->process,
                                     .call = context->sites[i].call,
                                     .kind = site->kind,

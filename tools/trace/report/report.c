@@ -11,13 +11,6 @@ static bool is_unproved(const trace_site *site)
            site->proof.verdict != ZCB_SHARED && site->proof.verdict != ZCB_COPIED;
 }
 
-/* A buffer that ends unmapped adds a record of its last kernel, which takes no time. */
-static bool is_launch(const trace_site *site)
-{
-    return site->kind.action == TRACE_KERNEL &&
-           (site->tally.call_ns || !(site->kind.flags & TRACE_NEVER_MAPPED));
-}
-
 static void add_to(uint64_t *sum, uint64_t more)
 {
     *sum = plus(*sum, more);

@@ -61,6 +61,13 @@ static inline bool site_succeeded(const trace_site *site)
     return !(site->kind.flags & TRACE_FAILED) && site->tally.count;
 }
 
+/* A buffer that ends unmapped adds a record of its last kernel, which takes no time. */
+static inline bool is_launch(const trace_site *site)
+{
+    return site->kind.action == TRACE_KERNEL &&
+           (site->tally.call_ns || !(site->kind.flags & TRACE_NEVER_MAPPED));
+}
+
 /* The next three cross between host and device. */
 static inline bool is_transfer(const trace_kind *kind)
 {
