@@ -127,7 +127,7 @@ static void a_setuid_program_is_a_gap(void **state)
     assert_true(mentions(TRACE(0, "./other")->json, "gaps", "setuid"));
 }
 
-static void a_program_with_address_sanitizer_starts(void **state)
+static void a_program_with_address_sanitizer_starts_and_ends(void **state)
 {
     (void)state;
     if (access(built("trace_command_sanitized"), X_OK) != 0)
@@ -148,7 +148,7 @@ int main(void)
         TEST(any_prefix_works),
         TEST(a_static_program_is_a_gap),
         TEST(a_setuid_program_is_a_gap),
-        TEST(a_program_with_address_sanitizer_starts),
+        TEST(a_program_with_address_sanitizer_starts_and_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
