@@ -94,8 +94,8 @@ static bool explain_excuse(FILE *text, const finding *found)
         return true;
     case EXCUSE_TRIFLING:
         fprintf(text,
-                "Sharing would save next to nothing: copies take under 1%% of %s. What follows is "
-                "for when that changes. ",
+                "Sharing would save next to nothing: copies take under 1%% of %s. To change it "
+                "anyway: ",
                 found->frames ? "a frame" : "the time in which the device is used");
         return false;
     default:

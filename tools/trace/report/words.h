@@ -6,7 +6,9 @@
 
 #include "tools/trace/run.h"
 
-#define NOT_SEEN "Copies by the CPU, such as a memcpy into a mapped buffer; OpenGL and Vulkan."
+#define NOT_SEEN                                                                                   \
+    "Copies by the CPU, such as a memcpy into a mapped buffer; OpenGL and Vulkan; a child "        \
+    "process that starts with a cleared environment."
 
 /* As in JSON. "unknown" for what is out of range. */
 const char *api_key(unsigned api);
