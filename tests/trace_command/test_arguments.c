@@ -18,6 +18,7 @@ static void usage_errors_name_their_cause(void **state)
         {{"trace", "--timeline=", "true"}, "--timeline needs a file's name"},
         {{"trace", "--fast", "true"}, "unknown option '--fast'"},
         {{"trace", "--fail-on-copy=", "true"}, "whole number of bytes"},
+        {{"trace", "--fail-on-copy", "64K", "true"}, "--fail-on-copy=64K"},
         {{"trace", "--fail-on-copy=-1", "true"}, "not '-1'"},
         {{"trace", "--fail-on-copy=1.5M", "true"}, "not '1.5M'"},
         {{"trace", "--fail-on-copy=4X", "true"}, "not '4X'"},

@@ -51,6 +51,17 @@ static bool read_bytes(const char *text, uint64_t *bytes)
     return false;
 }
 
+static int read_allowance(char **argv, uint64_t *bytes)
+{
+    if (!optarg && argv[optind] && read_bytes(argv[optind], bytes))
+        return usage_error(argv[0], "an allowance is written as --fail-on-copy=%s", argv[optind]);
+    if (!read_bytes(optarg ? optarg : "0", bytes))
+        return usage_error(
+            argv[0], "--fail-on-copy takes a whole number of bytes, such as 4096 or 64K, not '%s'",
+            optarg);
+    return EXIT_SUCCESS;
+}
+
 static bool read_seconds(const char *text, double *seconds)
 {
     char *end = NULL;
@@ -71,7 +82,7 @@ int trace_read_arguments(int argc, char **argv, trace_arguments *arguments)
     *arguments = (trace_arguments){.proof_seconds = DEFAULT_PROOF_SECONDS};
     for (;;) {
         int option = next_option_before_program(argc, argv, options);
-        const char *value = optarg ? optarg : "0"; /* only the allowance may be left out */
+        const char *value = optarg ? optarg : "";
         switch (option) {
         case 'j':
         case 't':
@@ -82,11 +93,8 @@ int trace_read_arguments(int argc, char **argv, trace_arguments *arguments)
             break;
         case 'f':
             arguments->is_gate = true;
-            if (!read_bytes(value, &arguments->allowed_bytes))
-                return usage_error(argv[0],
-                                   "--fail-on-copy takes a whole number of bytes, such as 4096 or "
-                                   "64K, not '%s'",
-                                   value);
+            if (read_allowance(argv, &arguments->allowed_bytes) != EXIT_SUCCESS)
+                return EXIT_USAGE;
             break;
         case 'l':
             if (!read_seconds(value, &arguments->proof_seconds))
