@@ -94,6 +94,7 @@ CASE(trust_in_a_shadow)
 {
     assert_finding(play("trusting", NULL), "never-mapped");
     assert_contains(played->out, "stale");
+    assert_int_equal(total_of(played->json, "kernels"), FRAMES);
     assert_finding(play("trusting-once", NULL), "never-mapped");
     assert_null(finding_of(play("trusting", "mended"), "never-mapped"));
 }

@@ -63,7 +63,8 @@ enum {
     /* A kernel that uses a host-pointer buffer again after the program has waited, with no map,
      * read or write of that buffer since the kernel before. `memory` and the alignments are those
      * of the least aligned such buffer. A writable buffer that is released without ever having been
-     * mapped, read or written gets a further record, of no time, at its last kernel. */
+     * mapped, read or written gets a further record at its last kernel: of no time, and
+     * TRACE_ESTIMATED to keep it apart from the launches. */
     TRACE_NEVER_MAPPED = 1 << 5,
     /* The bytes are worked out from the calls, where the driver would not report them. */
     TRACE_ESTIMATED = 1 << 6,

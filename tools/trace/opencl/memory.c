@@ -62,7 +62,7 @@ static void report_if_never_mapped(const entry *root)
     call.kind = root->memory.storage.kind;
     call.kind.action = TRACE_KERNEL;
     call.kind.device = root->last_kernel.kind.device;
-    call.kind.flags = TRACE_NEVER_MAPPED;
+    call.kind.flags = TRACE_NEVER_MAPPED | TRACE_ESTIMATED;
     call.begin_ns = call.end_ns;
     trace_record(&call);
 }
