@@ -84,6 +84,17 @@ static void advice_fits_the_framework(void **state)
     assert_lacks(text_at(finding_at(0), "advice"), "zcb_");
 }
 
+static void a_usm_copy_is_told_of_host_usm(void **state)
+{
+    (void)state;
+    add_upload(TRACE_PAGEABLE)->function = "clEnqueueMemcpyINTEL";
+    for (int round = 0; round < 2; round++) {
+        assert_holds(text_at(finding_at(0), "advice"), "clHostMemAllocINTEL");
+        assert_lacks(text_at(finding_at(0), "advice"), "CL_MEM_");
+        use_card();
+    }
+}
+
 static void failed_and_inner_copies_are_no_findings(void **state)
 {
     (void)state;
@@ -133,8 +144,22 @@ static void trifling_copies_are_called_so(void **state)
     add_loop();
     trace_site *upload = timed(add_upload(TRACE_PAGEABLE), FRAMES * FRAME_NS / 200);
     assert_not_worth_changing("next to nothing");
+    assert_lacks(read_screen(), "saves");
     timed(upload, FRAMES * FRAME_NS / 50);
     assert_lacks(text_at(finding_at(0), "advice"), "nothing");
+}
+
+static void a_slow_start_does_not_make_copies_trifling(void **state)
+{
+    (void)state;
+    add_once(TRACE_COPY_TO_DEVICE, 1)->tally.first_ns = 0;
+    trace_site *upload = timed(add_upload(TRACE_PAGEABLE), FRAMES * FRAME_NS / 50);
+    add_loop();
+    /* The first launch compiles the kernel. */
+    upload->tally.first_ns = scene.sites[2].tally.first_ns = LOOP_NS - 2000 * MS;
+    assert_int_equal(count_at(finding_at(0), "frames"), FRAMES);
+    assert_true(json_is_true(json_object_get(finding_at(0), "worth_changing")));
+    assert_holds(text_at(finding_at(1), "advice"), "next to nothing");
 }
 
 static void the_proof_tells_hidden_from_misaligned(void **state)
@@ -198,14 +223,34 @@ static void only_large_untouched_imports_matter(void **state)
     assert_int_equal(us_at(finding_at(0), "saving_ms"), 2000);
 }
 
-static void a_fresh_block_in_every_frame_is_one_finding(void **state)
+static void a_fresh_block_in_every_frame_has_two_causes(void **state)
 {
     (void)state;
     add_loop();
     flagged(add_per_frame(TRACE_IMPORT, 1, 8 * MB), TRACE_UNTOUCHED);
-    assert_string_equal(rules_found(), "untouched-pages");
-    assert_holds(text_at(finding_at(0), "advice"), "recycle");
+    assert_string_equal(rules_found(), "allocation-per-frame untouched-pages");
     assert_int_equal(us_at(finding_at(0), "saving_ms"), (FRAMES - 1) * 100);
+    assert_int_equal(us_at(finding_at(1), "saving_ms"), 50);
+    assert_holds(text_at(finding_at(1), "advice"), "recycle");
+}
+
+static void a_read_that_submits_each_kernel_has_two_causes(void **state)
+{
+    (void)state;
+    add_loop();
+    scene.sites[0].tally.count *= 4;
+    flagged(add_per_frame(TRACE_COPY_TO_HOST, 4, MB), TRACE_SUBMITS_ONE_KERNEL);
+    assert_string_equal(rules_found(), "explicit-copy flush-per-kernel");
+    assert_int_equal(count_at(finding_at(1), "bytes"), 0);
+}
+
+/* The time of a buffer that is filled as it is created goes to the copy. */
+static void an_untimed_allocation_is_not_called_free(void **state)
+{
+    (void)state;
+    add_loop();
+    add_per_frame(TRACE_ALLOCATE, 1, MB)->tally.call_ns = 0;
+    assert_holds(read_screen(), "saving not measured");
 }
 
 static void never_mapping_is_wrong_only_with_a_shadow(void **state)
@@ -268,16 +313,20 @@ int main(void)
         SCENE_TEST(a_copy_in_shared_ram_is_all_waste),
         SCENE_TEST(a_card_gains_more_from_pinning_than_from_sharing),
         SCENE_TEST(advice_fits_the_framework),
+        SCENE_TEST(a_usm_copy_is_told_of_host_usm),
         SCENE_TEST(failed_and_inner_copies_are_no_findings),
         SCENE_TEST(an_untimed_copy_is_estimated_to_two_digits),
         SCENE_TEST(weights_on_a_card_are_left_alone),
         SCENE_TEST(no_sharing_is_promised_where_none_was_found),
         SCENE_TEST(trifling_copies_are_called_so),
+        SCENE_TEST(a_slow_start_does_not_make_copies_trifling),
         SCENE_TEST(the_proof_tells_hidden_from_misaligned),
         SCENE_TEST(misalignment_names_what_is_wrong_and_where),
         SCENE_TEST(migration_is_observed_unless_estimated),
         SCENE_TEST(only_large_untouched_imports_matter),
-        SCENE_TEST(a_fresh_block_in_every_frame_is_one_finding),
+        SCENE_TEST(a_fresh_block_in_every_frame_has_two_causes),
+        SCENE_TEST(a_read_that_submits_each_kernel_has_two_causes),
+        SCENE_TEST(an_untimed_allocation_is_not_called_free),
         SCENE_TEST(never_mapping_is_wrong_only_with_a_shadow),
         SCENE_TEST(a_chain_of_kernels_before_a_map_is_right),
         SCENE_TEST(a_forbidden_call_comes_first_though_it_failed),

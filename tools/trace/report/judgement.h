@@ -12,7 +12,7 @@ typedef enum excuse {
     NO_EXCUSE,
     EXCUSE_REUSED,         /* uploaded once to a discrete card, for many kernels */
     EXCUSE_NOTHING_SHARES, /* on this device */
-    EXCUSE_TRIFLING,       /* all copies together */
+    EXCUSE_TRIFLING,       /* all copies together, of its loop if it has one */
 } excuse;
 
 typedef struct saving {
@@ -21,8 +21,18 @@ typedef struct saving {
     excuse excuse;
 } saving;
 
+/* What a call can get wrong, each whatever it does about the others. */
+typedef enum rule_cause {
+    CAUSE_BYTES, /* how they get to the other side */
+    CAUSE_PAGES,
+    CAUSE_ALLOCATIONS,
+    CAUSE_SUBMISSIONS,
+    CAUSES
+} rule_cause;
+
 typedef struct rule {
     const char *name;
+    rule_cause cause;
     bool wrong_results;
     bool from_proof;
     /* NULL for the rule that judges a loop as a whole. */

@@ -11,13 +11,6 @@ static bool is_unproved(const trace_site *site)
            site->proof.verdict != ZCB_SHARED && site->proof.verdict != ZCB_COPIED;
 }
 
-/* A buffer that ends unmapped adds a record of its last kernel, which takes no time. */
-static bool is_launch(const trace_site *site)
-{
-    return site->kind.action == TRACE_KERNEL &&
-           (site->tally.call_ns || !(site->kind.flags & TRACE_NEVER_MAPPED));
-}
-
 static void add_to(uint64_t *sum, uint64_t more)
 {
     *sum = plus(*sum, more);
@@ -192,6 +185,6 @@ bool trace_report_gate(trace_report *report, uint64_t allowed_bytes)
     report->is_gate = true;
     report->allowed_bytes = allowed_bytes;
     report->passes = report->verdict != VERDICT_NOT_ATTACHED && !report->gap_count &&
-                     copied <= allowed_bytes && copied < MOST_COUNTED;
+                     !report->run->signal && copied <= allowed_bytes && copied < MOST_COUNTED;
     return report->passes;
 }
