@@ -68,6 +68,7 @@ needs() {
         tool clinfo clinfo
         tool ss iproute2
         tool python3 python3
+        tool spirv-val spirv-tools
         printf '%s\n' libunwind8 libze-dev
         ;;
     format) tool clang-format clang-format ;;

@@ -53,7 +53,7 @@ zcb_method_info proof_of(const char *method)
 
 bool is_by_address(const char *method)
 {
-    return mentions(method, "cuda.") || proof_of(method).pointer_only;
+    return mentions(method, "cuda.|level_zero.") || proof_of(method).pointer_only;
 }
 
 bool is_mirror(const char *method)

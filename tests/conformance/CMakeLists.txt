@@ -27,6 +27,12 @@ endif()
 if(ZCBUF_VULKAN_INCLUDE AND ZCBUF_GLSLANG)
   list(APPEND runtimes lavapipe nvidia-vulkan)
 endif()
+if(ZCBUF_LEVEL_ZERO_INCLUDE)
+  target_sources(test-conformance PRIVATE level_zero.c level_zero_imports.c)
+  foreach(model integrated discrete integrated-old discrete-old)
+    list(APPEND runtimes standin-level-zero-${model})
+  endforeach()
+endif()
 
 # The limit is for a crowded machine that runs sanitizers and compiles kernels.
 if(runtimes)

@@ -11,6 +11,8 @@ typedef struct refusal {
 
 static const refusal refusals[] = {
     {"cuda.registered", "cuMemHostRegister", 800, "CUDA_ERROR_NOT_PERMITTED"},
+    {"level_zero.system_import", "zeMemAllocHost", 0x70000002,
+     "ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY"},
     {"opencl.use_host_ptr", "clCreateBuffer", -6, "CL_OUT_OF_HOST_MEMORY"},
     {"opencl.use_host_ptr", "clCreateBuffer", -64, "CL_INVALID_PROPERTY"},
 };
@@ -64,6 +66,9 @@ static const refusal allocation_refusals[] = {
     {"cuda", "cuMemHostRegister", 2, "CUDA_ERROR_OUT_OF_MEMORY"},
     {"cuda", "cuMemAllocManaged", 2, "CUDA_ERROR_OUT_OF_MEMORY"},
     {"cuda", "cuMemAlloc", 2, "CUDA_ERROR_OUT_OF_MEMORY"},
+    {"level_zero", "zeMemAllocHost", 0x70000002, "ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY"},
+    {"level_zero", "zeMemAllocShared", 0x70000003, "ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY"},
+    {"level_zero", "zeMemAllocDevice", 0x70000003, "ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY"},
     {"opencl", "clCreateBuffer", -4, "CL_MEM_OBJECT_ALLOCATION_FAILURE"},
     {"opencl", "clEnqueueMapBuffer", -12, "CL_MAP_FAILURE"},
     {"vulkan", "vkCreateBuffer", -1, "VK_ERROR_OUT_OF_HOST_MEMORY"},

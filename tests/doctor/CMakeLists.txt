@@ -26,7 +26,8 @@ zcbuf_add_runtime_test(NAME doctor-verdicts COMMAND test_doctor_verdicts
            standin-cuda-discrete standin-cuda-tx2 standin-cuda-orin standin-cuda-thor
            standin-opencl-mali-r14 standin-opencl-mali-unlisted standin-opencl-mali-g610
            standin-opencl-mali-no-loader standin-opencl-intel standin-opencl-vivante
-           standin-opencl-mali-coherent standin-opencl-shadow standin-opencl-discrete)
+           standin-opencl-mali-coherent standin-opencl-shadow standin-opencl-discrete
+           standin-level-zero-integrated standin-level-zero-discrete-old)
 
 add_executable(test_doctor_imports test_imports.c)
 target_link_libraries(test_doctor_imports PRIVATE zcbuf cmocka::cmocka)

@@ -91,6 +91,14 @@ static const struct runtime {
     {"standin-opencl-vivante", WHOLE_LINES},
     {"standin-opencl-shadow", .file = "libstandin-opencl.so", ONLY_COPIES},
     {"standin-opencl-discrete", .file = "libstandin-opencl.so", OPENCL_CARD},
+    {"standin-level-zero-integrated", .file = "libstandin-level-zero.so",
+     .methods = {SHARED("usm_host", 16, 1), SHARED("system_import", 16, 1),
+                 SHARED("usm_shared", 16, 1)},
+     .advice = {"usm_host", "usm_host", "usm_host"}},
+    {"standin-level-zero-discrete-old", .file = "libstandin-level-zero.so",
+     .methods = {SHARED("usm_host", 16, 1), IS("unavailable", "system_import"),
+                 IS("migrated", "usm_shared")},
+     .advice = {"usm_host", "usm_host", "mirror"}},
 };
 
 static const struct runtime *runtime;
@@ -107,7 +115,8 @@ static int examine(void **state)
         print_error("nothing is known of the runtime %s\n", runtime_name());
         return -1;
     }
-    const char *id = strstr(runtime->name, "cuda") ? "cuda:0" : "opencl:0";
+    char id[32];
+    snprintf(id, sizeof id, "%s:0", getenv("ZCBUF_DEVICE"));
     device = only_device(ZCBUF(0, "doctor", "--json", "--device", id, "--time-limit", "500",
                                runtime->timed ? NULL : "--untimed"));
     assert_string_equal(text_at(device, "id"), id);

@@ -11,7 +11,7 @@ target_link_libraries(zcbuf_mutant PRIVATE zcbuf_objects)
 target_link_options(zcbuf_mutant PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/zcbuf.map
   LINKER:--wrap=zcb_library_bind LINKER:--wrap=zcb_experiment)
-foreach(api cuda opencl)
+foreach(api cuda opencl level_zero)
   string(TOUPPER ${api} API)
   if(ZCBUF_${API}_INCLUDE)
     target_sources(zcbuf_mutant PRIVATE ${api}.c)
@@ -22,8 +22,9 @@ endforeach()
 
 function(mutant api model mutation method test symptom)
   string(TOUPPER ${api} API)
+  string(REPLACE _ - runtime standin-${api}-${model})
   if(ZCBUF_${API}_INCLUDE)
-    zcbuf_add_runtime_test(NAME mutant.${mutation}.${method} RUNTIMES standin-${api}-${model}
+    zcbuf_add_runtime_test(NAME mutant.${mutation}.${method} RUNTIMES ${runtime}
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/judge.sh ${CMAKE_CURRENT_BINARY_DIR}
               $<TARGET_FILE:test-conformance> ${mutation} "${test},${api}.${method}" "${symptom}")
   endif()
@@ -53,3 +54,10 @@ mutant(opencl mali-g610 write-back     alloc_host_ptr ${frames}    ${wrong_bytes
 mutant(opencl mali-g610 flush          arm_import     ${polling}   HUNG)
 mutant(opencl intel     wait           use_host_ptr   ${frames}    ${wrong_bytes})
 mutant(opencl vivante   order          use_host_ptr   ${queues}    ${too_early})
+
+set(no_order level_zero/a_bracket_orders_commands)
+mutant(level_zero discrete   copy    mirror   ${frames}   ${wrong_bytes})
+mutant(level_zero discrete   barrier mirror   ${no_order} ${wrong_bytes})
+mutant(level_zero integrated wait    usm_host ${frames}   ${wrong_bytes})
+mutant(level_zero integrated order   usm_host ${queues}   ${too_early})
+mutant(level_zero integrated reset   usm_host ${frames}   "without a reset")

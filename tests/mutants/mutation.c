@@ -35,6 +35,9 @@ const char *__wrap_zcb_library_bind(void *library, const zcb_symbol *symbols, si
 #ifdef ZCB_HAVE_OPENCL
     mutate_opencl(table);
 #endif
+#ifdef ZCB_HAVE_LEVEL_ZERO
+    mutate_level_zero(table);
+#endif
     return missing;
 }
 

@@ -10,6 +10,7 @@ bool is_mutated(const char *mutation);
 
 /* Each is given a freshly bound table, and changes it if it is its API's. */
 void mutate_cuda(void *table);
+void mutate_level_zero(void *table);
 void mutate_opencl(void *table);
 
 #endif

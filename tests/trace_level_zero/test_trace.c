@@ -212,7 +212,8 @@ static void finds_the_copies_behind_buffers(void **state)
     (void)state;
     const json_t *report = trace("level_zero_gray", "buffers");
     assert_totals(report, (uint64_t)FRAMES * 3 * PIXELS, (uint64_t)FRAMES * PIXELS);
-    assert_marked(assert_finding(report, "explicit-copy"), "gray.c", "in=");
+    assert_finding(report, "explicit-copy");
+    assert_marked(SITE(report, .action = "copy_to_device"), "gray.c", "in=");
     assert_marked(SITE(report, .action = "copy_to_host"), "gray.c", "back=");
     assert_finding(report, "blocking-calls");
     assert_null(finding_of(report, "allocation-per-frame"));

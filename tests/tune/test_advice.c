@@ -43,6 +43,11 @@ static const struct advice {
     {"standin-opencl-intel", {"use_host_ptr", "use_host_ptr", "use_host_ptr", "use_host_ptr"}},
     {"standin-opencl-vivante", {"use_host_ptr", "use_host_ptr", "use_host_ptr", "use_host_ptr"}},
     {"standin-opencl-shadow", {"mirror", "mirror", "mirror", "mirror"}},
+    /* Host USM is made for sharing, and on a card only pays for one crossing. */
+    {"standin-level-zero-integrated", {"usm_host", "usm_host", "usm_host", "usm_host"}},
+    {"standin-level-zero-integrated-old", {"usm_host", "usm_host", "usm_host", "usm_host"}},
+    {"standin-level-zero-discrete", {"usm_host", "usm_host", "mirror", "usm_host"}},
+    {"standin-level-zero-discrete-old", {"usm_host", "usm_host", "mirror", "usm_host"}},
     {0},
 };
 

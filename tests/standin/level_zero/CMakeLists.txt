@@ -9,7 +9,9 @@ add_library(standin_level_zero MODULE
   memory.c object.c queue.c)
 # The API fixes the parameters, and a driver this small needs few of them.
 target_compile_options(standin_level_zero PRIVATE -Wno-unused-parameter)
-target_link_libraries(standin_level_zero PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# Each work-item reads its place from a thread's variable, which would otherwise take a call.
+target_compile_options(standin_level_zero PRIVATE -ftls-model=initial-exec)
+target_link_libraries(standin_level_zero PRIVATE Threads::Threads)
 # Leaks are the whole process's, so it stays when a loader is unloaded.
 target_link_options(standin_level_zero PRIVATE LINKER:-z,nodelete)
 set_target_properties(standin_level_zero PROPERTIES
