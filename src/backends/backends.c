@@ -12,11 +12,11 @@ const zcb_backend *const zcb_backends[] = {
 #ifdef ZCB_HAVE_OPENCL
     &zcb_opencl_backend,
 #endif
-#ifdef ZCB_HAVE_LEVEL_ZERO
-    &zcb_level_zero_backend,
-#endif
 #ifdef ZCB_HAVE_VULKAN
     &zcb_vulkan_backend,
+#endif
+#ifdef ZCB_HAVE_LEVEL_ZERO
+    &zcb_level_zero_backend,
 #endif
     NULL,
 };

@@ -12,11 +12,11 @@ const zcb_specialist *const zcb_specialists[] = {
 #ifdef ZCB_HAVE_OPENCL
     &zcb_opencl_specialist,
 #endif
-#ifdef ZCB_HAVE_LEVEL_ZERO
-    &zcb_level_zero_specialist,
-#endif
 #ifdef ZCB_HAVE_VULKAN
     &zcb_vulkan_specialist,
+#endif
+#ifdef ZCB_HAVE_LEVEL_ZERO
+    &zcb_level_zero_specialist,
 #endif
     NULL,
 };

@@ -30,12 +30,6 @@ static inline zcb_level_zero *zcb_level_zero_of(const zcb_device *device)
     return device->state;
 }
 
-/* A zcb_queue's `kind` is 0 for an immediate list, and one more than a command queue's ordinal. */
-static inline bool zcb_level_zero_is_list(const zcb_queue *queue)
-{
-    return queue->kind == 0;
-}
-
 /* copy.c */
 zcb_status zcb_level_zero_copy(zcb_queue *queue, const zcb_copy *copy);
 

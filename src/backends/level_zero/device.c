@@ -8,7 +8,6 @@
 enum {
     VECTOR_BYTES = 16, /* the widest load that a kernel makes */
     MOST_DEVICES = 64, /* of one driver */
-    MOST_GROUPS = 16,
 };
 
 typedef struct hardware {
@@ -87,14 +86,14 @@ static zcb_status describe(size_t index, zcb_device_info *info)
 
 static zcb_status find_compute_group(zcb_level_zero *ze)
 {
-    ze_command_queue_group_properties_t groups[MOST_GROUPS];
-    for (size_t i = 0; i < MOST_GROUPS; i++)
+    ze_command_queue_group_properties_t groups[ZCB_LEVEL_ZERO_MOST_GROUPS];
+    for (size_t i = 0; i < ZCB_LEVEL_ZERO_MOST_GROUPS; i++)
         groups[i] = (ze_command_queue_group_properties_t){
             .stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES};
     ZCB_TRY(ZCB_ZE(zeDeviceGetCommandQueueGroupProperties, ze->id, &ze->group_count, NULL));
-    uint32_t count = (uint32_t)zcb_min(ze->group_count, MOST_GROUPS);
-    ZCB_TRY(ZCB_ZE(zeDeviceGetCommandQueueGroupProperties, ze->id, &count, groups));
-    for (ze->compute_ordinal = 0; ze->compute_ordinal < count; ze->compute_ordinal++) {
+    ze->group_count = (uint32_t)zcb_min(ze->group_count, ZCB_LEVEL_ZERO_MOST_GROUPS);
+    ZCB_TRY(ZCB_ZE(zeDeviceGetCommandQueueGroupProperties, ze->id, &ze->group_count, groups));
+    for (ze->compute_ordinal = 0; ze->compute_ordinal < ze->group_count; ze->compute_ordinal++) {
         if (groups[ze->compute_ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE)
             return ZCB_OK;
     }

@@ -23,16 +23,15 @@ void zcb_level_zero_init_marks(zcb_device *device)
 {
     zcb_level_zero_marks *set = &zcb_level_zero_of(device)->marks;
     pthread_mutex_init(&set->lock, NULL);
-    zcb_list_init(&set->unheld);
+    for (size_t i = 0; i < ZCB_MARK_PURPOSES; i++)
+        zcb_list_init(&set->unheld[i]);
 }
 
 static void destroy_pool(event_pool *pool)
 {
     for (const mark *each = pool->marks; each < pool->marks + pool->used; each++) {
-        if (each->follower)
-            zcb_ze.zeCommandListDestroy(each->follower);
-        if (each->carrier)
-            zcb_ze.zeCommandListDestroy(each->carrier);
+        if (each->list)
+            zcb_ze.zeCommandListDestroy(each->list);
         zcb_ze.zeEventDestroy(each->event);
     }
     zcb_ze.zeEventPoolDestroy(pool->handle);
@@ -92,7 +91,7 @@ static zcb_status create(zcb_level_zero *ze, mark **made)
 static void let_go(zcb_level_zero_marks *set, mark *held)
 {
     if (held && --held->holders == 0)
-        zcb_list_append(&set->unheld, &held->link);
+        zcb_list_append(&set->unheld[held->purpose], &held->link);
 }
 
 static bool renew(zcb_level_zero_marks *set, mark *old)
@@ -106,29 +105,31 @@ static bool renew(zcb_level_zero_marks *set, mark *old)
 }
 
 /* Those that are busy go to the back, so that a queue that is held up hides no others. */
-static mark *recycle(zcb_level_zero_marks *set)
+static mark *recycle(zcb_level_zero_marks *set, zcb_link *unheld)
 {
     const mark *first_busy = NULL;
-    for (int polls = 0; polls < MOST_POLLS && !zcb_list_empty(&set->unheld); polls++) {
-        mark *oldest = ZCB_OWNER(set->unheld.next, mark, link);
+    for (int polls = 0; polls < MOST_POLLS && !zcb_list_empty(unheld); polls++) {
+        mark *oldest = ZCB_OWNER(unheld->next, mark, link);
         if (oldest == first_busy)
             break;
         zcb_list_remove(&oldest->link);
         if (renew(set, oldest))
             return oldest;
-        zcb_list_append(&set->unheld, &oldest->link);
+        zcb_list_append(unheld, &oldest->link);
         first_busy = first_busy ? first_busy : oldest;
     }
     return NULL;
 }
 
-zcb_status zcb_level_zero_take_mark(zcb_device *device, mark *awaited, mark **taken)
+zcb_status zcb_level_zero_take_mark(zcb_device *device, uint32_t purpose, mark *awaited,
+                                    mark **taken)
 {
     zcb_level_zero *ze = zcb_level_zero_of(device);
     pthread_mutex_lock(&ze->marks.lock);
-    *taken = recycle(&ze->marks);
+    *taken = recycle(&ze->marks, &ze->marks.unheld[purpose]);
     zcb_status status = *taken ? ZCB_OK : create(ze, taken);
     if (status == ZCB_OK) {
+        (*taken)->purpose = purpose;
         (*taken)->holders = 1;
         (*taken)->awaited = awaited;
         if (awaited)

@@ -10,14 +10,22 @@
 #include "backends/level_zero/driver.h"
 #include "util/list.h"
 
+/* A mark keeps its purpose, so that there are no more lists than were ever needed at once. */
+enum {
+    ZCB_LEVEL_ZERO_MOST_GROUPS = 16,
+    ZCB_MARK_ON_LIST = 0,
+    /* Plus the ordinal. Its list is regular, and takes commands to a caller's command queue. */
+    ZCB_MARK_ON_QUEUE = 1,
+    /* Its list is immediate, and waits for a caller's event. */
+    ZCB_MARK_AFTER_EVENT = ZCB_MARK_ON_QUEUE + ZCB_LEVEL_ZERO_MOST_GROUPS,
+    ZCB_MARK_PURPOSES
+};
+
 typedef struct zcb_level_zero_mark {
     ze_event_handle_t event;
-    bool submitted; /* its signal is, or was, on a queue */
-
-    /* Made on first use, and kept. */
-    ze_command_list_handle_t follower; /* immediate; waits for a caller's event */
-    ze_command_list_handle_t carrier;  /* regular; takes commands to a caller's command queue */
-    uint32_t carrier_ordinal;
+    uint32_t purpose;
+    ze_command_list_handle_t list; /* made on first use */
+    bool submitted;                /* its signal is, or was, on a queue */
 
     /* Under the set's lock. */
     size_t holders;
@@ -28,7 +36,7 @@ typedef struct zcb_level_zero_mark {
 typedef struct zcb_level_zero_marks {
     pthread_mutex_t lock;
     struct zcb_level_zero_event_pool *pools; /* only the first has room */
-    zcb_link unheld;                         /* the longest unheld first */
+    zcb_link unheld[ZCB_MARK_PURPOSES];      /* the longest unheld first */
 } zcb_level_zero_marks;
 
 void zcb_level_zero_init_marks(zcb_device *device);
@@ -36,8 +44,8 @@ void zcb_level_zero_init_marks(zcb_device *device);
 void zcb_level_zero_destroy_marks(zcb_device *device);
 
 /* One that is not signalled. Its commands may wait for `awaited`, which may be NULL. */
-zcb_status zcb_level_zero_take_mark(zcb_device *device, zcb_level_zero_mark *awaited,
-                                    zcb_level_zero_mark **taken);
+zcb_status zcb_level_zero_take_mark(zcb_device *device, uint32_t purpose,
+                                    zcb_level_zero_mark *awaited, zcb_level_zero_mark **taken);
 void zcb_level_zero_give_mark(zcb_device *device, zcb_level_zero_mark *given);
 
 #endif

@@ -7,10 +7,16 @@
 
 typedef zcb_level_zero_mark mark;
 
-/* A handle may be reused, but only once its work is done, so it will do as an identity. */
+/* A handle may be reused, but only once its work is done, so it will do as an identity. The kind is
+ * the purpose of the queue's marks. */
 static zcb_queue queue_of(zcb_device *device, void *native, uint32_t kind)
 {
     return (zcb_queue){.device = device, .native = native, .id = (uintptr_t)native, .kind = kind};
+}
+
+static bool is_list(const zcb_queue *queue)
+{
+    return queue->kind == ZCB_MARK_ON_LIST;
 }
 
 zcb_status zcb_level_zero_borrow_list(zcb_device *device, ze_command_list_handle_t list,
@@ -30,7 +36,7 @@ zcb_status zcb_level_zero_borrow_list(zcb_device *device, ze_command_list_handle
         return ZCB_FAIL(ZCB_ERR_WRONG_DEVICE,
                         "the command list belongs to another context than that of the device %s",
                         device->info.id);
-    *queue = queue_of(device, list, 0);
+    *queue = queue_of(device, list, ZCB_MARK_ON_LIST);
     return ZCB_OK;
 }
 
@@ -43,7 +49,7 @@ zcb_status zcb_level_zero_borrow_queue(zcb_device *device, ze_command_queue_hand
     if (ordinal >= groups)
         return ZCB_FAIL(ZCB_ERR_INVALID, "the ordinal is %u, but %s has %u queue groups", ordinal,
                         device->info.id, groups);
-    *queue = queue_of(device, native, ordinal + 1);
+    *queue = queue_of(device, native, ZCB_MARK_ON_QUEUE + ordinal);
     return ZCB_OK;
 }
 
@@ -62,7 +68,7 @@ zcb_status zcb_level_zero_create_queue(zcb_device *device, zcb_queue *queue)
 {
     ze_command_list_handle_t list;
     ZCB_TRY(create_immediate(zcb_level_zero_of(device), &list));
-    *queue = queue_of(device, list, 0);
+    *queue = queue_of(device, list, ZCB_MARK_ON_LIST);
     return ZCB_OK;
 }
 
@@ -109,37 +115,34 @@ static zcb_status append_to_list(const zcb_queue *queue, batch work)
     return status;
 }
 
-static zcb_status empty_carrier(const zcb_level_zero *ze, mark *owner, uint32_t ordinal)
+static zcb_status empty_list_of(const zcb_level_zero *ze, mark *owner)
 {
-    if (owner->carrier && owner->carrier_ordinal == ordinal)
-        return ZCB_ZE(zeCommandListReset, owner->carrier);
+    if (owner->list)
+        return ZCB_ZE(zeCommandListReset, owner->list);
     ze_command_list_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC,
-                                   .commandQueueGroupOrdinal = ordinal};
+                                   .commandQueueGroupOrdinal = owner->purpose - ZCB_MARK_ON_QUEUE};
     ze_command_list_handle_t made;
     ZCB_TRY(ZCB_ZE(zeCommandListCreate, ze->context, ze->id, &desc, &made));
-    if (owner->carrier)
-        zcb_ze.zeCommandListDestroy(owner->carrier);
-    owner->carrier = made;
-    owner->carrier_ordinal = ordinal;
+    owner->list = made;
     return ZCB_OK;
 }
 
 static zcb_status execute_on_queue(const zcb_queue *queue, batch work)
 {
     mark *owner = work.signalled;
-    ZCB_TRY(empty_carrier(zcb_level_zero_of(queue->device), owner, queue->kind - 1));
-    ZCB_TRY(record(owner->carrier, work));
-    ZCB_TRY(ZCB_ZE(zeCommandListClose, owner->carrier));
-    return ZCB_ZE(zeCommandQueueExecuteCommandLists, queue->native, 1, &owner->carrier, NULL);
+    ZCB_TRY(empty_list_of(zcb_level_zero_of(queue->device), owner));
+    ZCB_TRY(record(owner->list, work));
+    ZCB_TRY(ZCB_ZE(zeCommandListClose, owner->list));
+    return ZCB_ZE(zeCommandQueueExecuteCommandLists, queue->native, 1, &owner->list, NULL);
 }
 
 /* Submits the batch with a mark. The caller holds that in *kept, unless `kept` is NULL. */
 static zcb_status submit(const zcb_queue *queue, batch work, mark *awaited, mark **kept)
 {
-    ZCB_TRY(zcb_level_zero_take_mark(queue->device, awaited, &work.signalled));
+    ZCB_TRY(zcb_level_zero_take_mark(queue->device, queue->kind, awaited, &work.signalled));
     work.awaited = awaited ? awaited->event : NULL;
     zcb_status status =
-        zcb_level_zero_is_list(queue) ? append_to_list(queue, work) : execute_on_queue(queue, work);
+        is_list(queue) ? append_to_list(queue, work) : execute_on_queue(queue, work);
     work.signalled->submitted = status == ZCB_OK;
     if (status == ZCB_OK && kept)
         *kept = work.signalled;
@@ -152,14 +155,13 @@ zcb_status zcb_level_zero_enqueue(zcb_queue *queue, zcb_level_zero_commands *app
                                   const void *context)
 {
     batch work = {.append = append, .context = context};
-    return zcb_level_zero_is_list(queue) ? append_to_list(queue, work)
-                                         : submit(queue, work, NULL, NULL);
+    return is_list(queue) ? append_to_list(queue, work) : submit(queue, work, NULL, NULL);
 }
 
 /* For when no mark can be had. An older loader has no way to wait for a list. */
 static bool finish_without_mark(const zcb_queue *queue)
 {
-    if (!zcb_level_zero_is_list(queue))
+    if (!is_list(queue))
         return zcb_ze.zeCommandQueueSynchronize(queue->native, UINT64_MAX) == ZE_RESULT_SUCCESS;
     return zcb_ze.synchronize_list &&
            zcb_ze.synchronize_list(queue->native, UINT64_MAX) == ZE_RESULT_SUCCESS;
@@ -189,11 +191,11 @@ zcb_status zcb_level_zero_signal(zcb_queue *queue, zcb_fence *fence)
 zcb_status zcb_level_zero_follow(zcb_fence *fence, void *event)
 {
     mark *after;
-    ZCB_TRY(zcb_level_zero_take_mark(fence->device, NULL, &after));
+    ZCB_TRY(zcb_level_zero_take_mark(fence->device, ZCB_MARK_AFTER_EVENT, NULL, &after));
     fence->event = after;
-    if (!after->follower)
-        ZCB_TRY(create_immediate(zcb_level_zero_of(fence->device), &after->follower));
-    ZCB_TRY(record(after->follower, (batch){.awaited = event, .signalled = after}));
+    if (!after->list)
+        ZCB_TRY(create_immediate(zcb_level_zero_of(fence->device), &after->list));
+    ZCB_TRY(record(after->list, (batch){.awaited = event, .signalled = after}));
     after->submitted = true;
     return ZCB_OK;
 }
