@@ -108,6 +108,9 @@ const bench_workload *bench_workload_at(size_t index);
 /* Why the last call gave NULL or false. */
 const char *bench_error(void);
 
+/* Whether there are benchmarks for devices of this API. */
+bool bench_knows_api(const char *api);
+
 /* The device and the options must outlive the rig. */
 bench_rig *bench_open(zcb_device *device, const bench_options *options);
 void bench_close(bench_rig *rig);

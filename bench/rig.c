@@ -21,20 +21,32 @@ static const driver *const drivers[] = {
     NULL,
 };
 
+static const driver *driver_for(const char *api)
+{
+    const driver *const *each = drivers;
+    while (*each && strcmp((*each)->api, api) != 0)
+        each++;
+    return *each;
+}
+
+bool bench_knows_api(const char *api)
+{
+    return driver_for(api) != NULL;
+}
+
 static bool open_driver(bench_rig *rig)
 {
-    for (const driver *const *each = drivers; *each; each++) {
-        if (strcmp((*each)->api, rig->info.api) != 0)
-            continue;
-        rig->driver_state = calloc(1, (*each)->state_size);
-        if (!rig->driver_state)
-            return fail("out of memory");
-        if (!(*each)->open(rig))
-            return false;
-        rig->driver = *each;
-        return true;
-    }
-    return fail("there are no benchmarks for %s devices", rig->info.api);
+    const driver *found = driver_for(rig->info.api);
+    if (!found)
+        return fail("there are no benchmarks for %s devices; try the same GPU through another API",
+                    rig->info.api);
+    rig->driver_state = calloc(1, found->state_size);
+    if (!rig->driver_state)
+        return fail("out of memory");
+    if (!found->open(rig))
+        return false;
+    rig->driver = found;
+    return true;
 }
 
 static bool open_queues(bench_rig *rig)

@@ -32,9 +32,13 @@ static void choose(session *self, const zcb_device_info *info)
 static int choose_listed(session *self, bool only_gpus)
 {
     int status = list_devices(&self->listed);
-    for (size_t i = 0; status == EXIT_SUCCESS && i < self->listed.count; i++)
-        if (!only_gpus || self->listed.all[i].kind != ZCB_DEVICE_CPU)
-            choose(self, &self->listed.all[i]);
+    for (size_t i = 0; status == EXIT_SUCCESS && i < self->listed.count; i++) {
+        const zcb_device_info *info = &self->listed.all[i];
+        if (!bench_knows_api(info->api))
+            complain("note: %s is left out, as there are no benchmarks for its API", info->id);
+        else if (!only_gpus || info->kind != ZCB_DEVICE_CPU)
+            choose(self, info);
+    }
     return status;
 }
 
