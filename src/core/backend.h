@@ -66,6 +66,8 @@ enum {
     /* Hand-overs are done in the call, not queued, so the GPU must have finished writing. */
     ZCB_TRAIT_CPU_HANDS_OVER = 1 << 16,
     ZCB_TRAIT_GPU_LOCAL = 1 << 17, /* the GPU's own memory, which the CPU reaches over the link */
+    /* Its import only sets up a detour for copies, so the driver holds none of the pages. */
+    ZCB_TRAIT_DETOUR = 1 << 18,
 };
 
 /* One way to get memory. A device has its own copy of each row, adjusted to the hardware. */

@@ -150,12 +150,17 @@ void zcb_trim_descriptors(zcb_device *device, size_t keep_bytes)
     pthread_mutex_unlock(&device->descriptors.lock);
 }
 
+static bool imports_by_address(const zcb_method *method)
+{
+    return method->import && !(method->traits & (ZCB_TRAIT_DMA_BUF | ZCB_TRAIT_DETOUR));
+}
+
 /* Whether a driver may be holding on to the pages at these addresses. */
 static bool holds_any_of(const zcb_region *region, const unsigned char *data, size_t size)
 {
     const zcb_memory *memory = &region->memory;
-    return region->method->import && !(region->method->traits & ZCB_TRAIT_DMA_BUF) &&
-           memory->cpu < data + size && data < memory->cpu + memory->size;
+    return imports_by_address(region->method) && memory->cpu < data + size &&
+           data < memory->cpu + memory->size;
 }
 
 void zcb_descriptor_revalidate(zcb_device *device, zcb_descriptor *descriptor,
@@ -179,7 +184,7 @@ void zcb_descriptor_revalidate(zcb_device *device, zcb_descriptor *descriptor,
 zcb_block *zcb_descriptor_take_import(zcb_device *device, zcb_descriptor *descriptor,
                                       const zcb_method *method, const zcb_memory *memory)
 {
-    bool by_address = method->import && !(method->traits & ZCB_TRAIT_DMA_BUF);
+    bool by_address = imports_by_address(method);
     zcb_link *list = &descriptor->idle_imports;
     zcb_block *found = NULL;
     pthread_mutex_lock(&device->descriptors.lock);

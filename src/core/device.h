@@ -26,8 +26,9 @@ struct zcb_device {
     /* Set by the back end before zcb_device_start, and constant after it. */
     zcb_device_info info;
     size_t largest_allocation;
-    bool gives_addresses; /* kernels take pointers, so an offset needs no aligned base */
-    bool driver_sleeps;   /* the driver's own wait honours ZCB_WAIT_SLEEP */
+    bool gives_addresses;    /* kernels take pointers, so an offset needs no aligned base */
+    bool driver_sleeps;      /* the driver's own wait honours ZCB_WAIT_SLEEP */
+    bool driver_never_spins; /* so it wakes late, even in the fast mode */
     zcb_method methods[ZCB_MAX_METHODS]; /* where the rules see no difference, the first wins */
     size_t method_count;
 

@@ -14,6 +14,8 @@
 enum {
     /* In the fast mode a wait polls for this long, which sees the end sooner than a driver does. */
     SPIN_NS = 1000000,
+    /* The same where the driver's wait is a sleep, until waking late is a small part of it. */
+    LONG_SPIN_NS = 10000000,
     /* Between polls of the event, which alone tells of failed work. */
     BEACON_WATCH_NS = 50000
 };
@@ -156,10 +158,11 @@ static zcb_status wait_until(zcb_fence *fence, uint64_t start, uint64_t deadline
     bool driver_may_wait = deadline == ZCB_FOREVER && (!sleeps || device->driver_sleeps);
     /* Spinning would take a core, or power, from a device that shares them with the CPU. */
     bool spins = !sleeps && device->info.kind == ZCB_DEVICE_DISCRETE;
+    uint64_t spin_ns = device->driver_never_spins ? LONG_SPIN_NS : SPIN_NS;
 
     zcb_status status = ZCB_TIMEOUT;
     for (uint64_t now = start; status == ZCB_TIMEOUT && now < deadline; now = zcb_now()) {
-        if (!spins || now - start >= SPIN_NS) {
+        if (!spins || now - start >= spin_ns) {
             if (driver_may_wait)
                 return device->backend->wait(fence, true);
             zcb_nap(start, deadline);

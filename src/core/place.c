@@ -30,7 +30,8 @@ static zcb_status import(const attempt *try, const zcb_method *method, zcb_memor
         *host = zcb_descriptor_take_import(buffer->device, buffer->descriptor, method, &memory);
     if (!*host) {
         ZCB_TRY(zcb_block_import(buffer->device, method, memory, host));
-        zcb_count(&buffer->device->totals.imports, method->import ? 1 : 0);
+        bool known_to_driver = method->import && !(method->traits & ZCB_TRAIT_DETOUR);
+        zcb_count(&buffer->device->totals.imports, known_to_driver ? 1 : 0);
     }
     (*host)->offset = method->traits & ZCB_TRAIT_DMA_BUF
                           ? zcb_descriptor_offset(buffer)

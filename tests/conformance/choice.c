@@ -167,7 +167,8 @@ TEST_ONCE(the_environments_policy_replaces_the_programs_policy_and_method)
     }
 
     require_sharing();
-    desc = ZCB_DESC(.size = SMALL, .gpu_use = ZCB_USE_SPARSE);
+    desc = ZCB_DESC(.size = SMALL, .flow = ZCB_TO_GPU, .gpu_use = ZCB_USE_SPARSE,
+                    .cpu_use = ZCB_CPU_FILLS);
     assert_int_equal(choice_on(earlier, desc).verdict, ZCB_SHARED);
     desc->method = mirror_name();
     set_variable("ZCBUF_POLICY", "must-share");

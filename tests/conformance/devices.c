@@ -14,7 +14,10 @@ static void check_is_the_rigs(const zcb_device_info *info)
     assert_string_equal(info->api, rig.info.api);
     assert_string_equal(info->name, rig.info.name);
     assert_string_equal(info->driver, rig.info.driver);
-    CHECK(info->kind == rig.info.kind && info->alignment == rig.info.alignment);
+    CHECK(info->kind == rig.info.kind);
+    /* Vulkan tells how a buffer must be aligned only once there is a VkDevice. */
+    CHECK(info->alignment == rig.info.alignment ||
+          (mentions(info->api, "vulkan") && rig.info.alignment % info->alignment == 0));
 }
 
 static zcb_status try_open(const char *name, const zcb_options *options)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backends/vulkan/memory.h"
+#include "os/pages.h"
 #include "util/numbers.h"
 
 #define LARGEST_SLOT (256 * ZCB_KIB)
@@ -70,6 +71,9 @@ static zcb_status back_mapped(zcb_vulkan *vulkan, uint32_t type, size_t size, zc
     if (vulkan->memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT)
         status = ZCB_VK_DEVICE(vulkan, vkMapMemory, made.memory, 0, VK_WHOLE_SIZE, 0, &mapped);
     made.mapped = mapped;
+    /* Drivers map on demand, often in ways that the kernel cannot be asked to fault in. */
+    for (size_t at = 0; status == ZCB_OK && mapped && at < size; at += zcb_page_size())
+        ((volatile unsigned char *)mapped)[at] = 0;
     if (status == ZCB_OK)
         *backing = made;
     else

@@ -31,6 +31,7 @@ static zcb_status set_up(zcb_device *device, size_t index)
         !vulkan->calls.vkGetBufferDeviceAddress)
         return ZCB_FAIL(ZCB_ERR_INVALID, "zcb_vulkan_context.buffer_usage asks for addresses, but "
                                          "the device lacks vkGetBufferDeviceAddress");
+    device->driver_sleeps = device->driver_never_spins = true;
     ZCB_TRY(zcb_vulkan_survey_memory(device));
     ZCB_TRY(zcb_vulkan_create_lanes(vulkan));
     zcb_vulkan_offer_methods(device);

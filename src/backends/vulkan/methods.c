@@ -217,7 +217,7 @@ void zcb_vulkan_offer_methods(zcb_device *device)
         .allocate = staging,
         .import = host_pointer->missing ? NULL : zcb_vulkan_import_for_copies,
         .destroy = zcb_vulkan_destroy_store};
-    device->plain.traits |= ZCB_TRAIT_COPIES_BLOCK;
+    device->plain.traits |= ZCB_TRAIT_COPIES_BLOCK | ZCB_TRAIT_DETOUR;
     device->plain.import = add_shadow;
     device->plain.destroy = zcb_vulkan_destroy_store;
 }
