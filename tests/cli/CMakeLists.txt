@@ -16,7 +16,8 @@ zcbuf_add_runtime_test(NAME cli-bench COMMAND test_cli_bench
   RUNTIMES pocl clover nvidia-cuda nvidia-opencl
            standin-cuda-discrete standin-cuda-tx2 standin-opencl-discrete standin-opencl-mali-r14)
 if(ZCBUF_VULKAN_INCLUDE AND ZCBUF_GLSLANG)
-  zcbuf_add_runtime_test(NAME cli-bench COMMAND test_cli_bench RUNTIMES lavapipe nvidia-vulkan)
+  zcbuf_add_runtime_test(NAME cli-bench COMMAND test_cli_bench
+    RUNTIMES lavapipe nvidia-vulkan standin-vulkan-discrete standin-vulkan-noncoherent)
 endif()
 
 find_library(ZCBUF_OPENCL_LOADER libOpenCL.so.1)

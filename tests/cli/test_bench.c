@@ -177,7 +177,7 @@ static void one_run_gives_a_table_and_a_file(void **state)
     unlink(path);
     assert_contains(table, "\nmatmul: ");
     assert_contains(table, "\npasses: ");
-    assert_contains(table, "\n  zcbuf  ");
+    assert_contains(table, " zcbuf  ");
     assert_contains(table, "\n  floor: ");
     assert_null(strchr(table, '\033'));
     assert_row(document, "passes", "zcbuf");

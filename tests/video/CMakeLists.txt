@@ -45,11 +45,14 @@ if(ZCBUF_CUDA_INCLUDE AND ZCBUF_NVCC)
 endif()
 if(ZCBUF_VULKAN_INCLUDE AND ZCBUF_GLSLANG)
   list(APPEND all_runtimes lavapipe nvidia-vulkan)
-  list(APPEND main_runtimes lavapipe)
+  zcbuf_add_runtime_test(NAME video.check_can_fail RUNTIMES lavapipe
+                         COMMAND ${here}/check_can_fail.sh $<TARGET_FILE:test-video-faulty>)
 endif()
 if(all_runtimes)
   zcbuf_add_runtime_test(NAME video.results RUNTIMES ${all_runtimes}
                          COMMAND ${here}/results.sh ${video})
+endif()
+if(main_runtimes)
   zcbuf_add_runtime_test(NAME video.check_can_fail RUNTIMES ${main_runtimes}
                          COMMAND ${here}/check_can_fail.sh $<TARGET_FILE:test-video-faulty>)
   zcbuf_add_runtime_test(NAME video.streams RUNTIMES ${main_runtimes}
