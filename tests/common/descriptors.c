@@ -81,9 +81,11 @@ producer quirky_dma_buf(size_t size, unsigned quirks)
     return with_view(fd, whole_pages(size), standin_device_view(fd));
 }
 
-/* A stand-in driver that imports a dma-buf maps it, and would meet the CPU's stale caches. */
-static bool may_import_dma_bufs(void)
+/* A driver that imports a dma-buf by mapping it through libc would meet the CPU's stale caches. */
+static bool may_map_dma_bufs(void)
 {
+    if (mentions(rig.info.api, "opencl|cuda"))
+        return false;
     return configured.method ? proof_of(configured.method).dma_buf_only
                              : configured.policy != ZCB_MUST_COPY;
 }
@@ -91,7 +93,7 @@ static bool may_import_dma_bufs(void)
 producer new_dma_buf(size_t size)
 {
     if (usual_nodes)
-        return quirky_dma_buf(size, may_import_dma_bufs() ? 0 : STANDIN_STALE_CACHES);
+        return quirky_dma_buf(size, may_map_dma_bufs() ? 0 : STANDIN_STALE_CACHES);
     zcb_buffer *buffer = NULL;
     int fd = -1;
     OK(zcb_alloc_fd(rig.device, ZCB_HEAP(.fallbacks = {"udmabuf"}),

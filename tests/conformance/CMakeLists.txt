@@ -5,7 +5,7 @@ endif()
 add_executable(test-conformance
   data.c ranges.c wrapping.c files.c conflicts.c waits.c callers.c lifetime.c pool.c ring.c
   threads.c random.c bad_input.c versions.c devices.c choice.c runtimes.c fallback.c corners.c
-  descriptors.c)
+  descriptors.c dma_buf_routes.c)
 target_link_libraries(test-conformance PRIVATE zcbuf_test_descriptors)
 target_compile_definitions(test-conformance PRIVATE PROJECT_VERSION="${PROJECT_VERSION}")
 
@@ -45,6 +45,8 @@ if(ZCBUF_OPENCL_INCLUDE)
     COMMAND test-conformance --limit 120 svm usm_ pointers/ runtimes/ choice/)
   zcbuf_add_runtime_test(NAME conformance RUNTIMES standin-opencl-mali-coherent
     COMMAND test-conformance --limit 120 svm_fine runtimes/the_proofs arm_import/import_serves)
+  zcbuf_add_runtime_test(NAME conformance RUNTIMES standin-opencl-mali-g310
+    COMMAND test-conformance --limit 120 dma_buf_routes/ imported_dma_buf runtimes/the_proofs)
   zcbuf_add_runtime_test(NAME conformance-three-platforms RUNTIMES standin-opencl-mali-g610
     COMMAND env ZCBUF_STANDIN_OPENCL_PLATFORMS=3 $<TARGET_FILE:test-conformance> --limit 120
             runtimes/the_proofs arm_import/import_serves)

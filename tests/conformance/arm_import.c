@@ -19,13 +19,6 @@ static zcb_device *device_without_proofs(void)
     return another_device(ZCB_OPTIONS(.profile = ZCB_PROFILE_NONE));
 }
 
-static void check_reason(zcb_buffer *buffer, const char *words)
-{
-    zcb_buffer_info info = info_of(buffer);
-    if (!mentions(info.reason, words))
-        FAIL("the reason lacks \"%s\": %s", words, info.reason);
-}
-
 TEST_ONCE_ON("opencl", an_import_that_is_listed_but_fails_falls_back_with_both_codes)
 {
     if (!runtime_is("mali-r14"))

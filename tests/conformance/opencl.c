@@ -1,6 +1,7 @@
 /* What only OpenCL has: user events, out-of-order queues and counted handles. */
 #include "suite.h"
 
+#include "tests/common/descriptors.h"
 #include "tests/common/native_opencl.h"
 
 #ifdef ZCB_HAVE_CUDA
@@ -103,6 +104,18 @@ TEST_EACH_ON("opencl", brackets_order_the_work_on_an_out_of_order_queue)
         ON_QUEUE(queue, input, ZCB_OVERWRITE);
         ON_QUEUE(queue, output, ZCB_WRITE);
         ON_CPU(output, ZCB_READ);
+    }
+}
+
+TEST_ONCE_ON("opencl", a_dma_buf_is_handed_over_in_order_on_an_out_of_order_queue)
+{
+    cl_command_queue queue = out_of_order_queue();
+    producer camera = new_dma_buf(SMALL);
+    zcb_buffer *buffer = WRAP_FD(camera, 0, .size = SMALL);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        produce(camera, buffer);
+        ON_QUEUE(queue, buffer, ZCB_WRITE);
+        ON_CPU(buffer, ZCB_READ);
     }
 }
 

@@ -28,4 +28,11 @@ static inline bool runtime_is(const char *words)
     return name && mentions(name, words);
 }
 
+static inline void check_reason(zcb_buffer *buffer, const char *words)
+{
+    zcb_buffer_info info = info_of(buffer);
+    if (!mentions(info.reason, words))
+        FAIL("the reason lacks \"%s\": %s", words, info.reason);
+}
+
 #endif

@@ -29,6 +29,13 @@ zcbuf_add_runtime_test(NAME doctor-verdicts COMMAND test_doctor_verdicts
            standin-opencl-mali-coherent standin-opencl-shadow standin-opencl-discrete
            standin-level-zero-integrated standin-level-zero-discrete-old)
 
+add_executable(test_doctor_dma_bufs test_dma_bufs.c)
+target_link_libraries(test_doctor_dma_bufs PRIVATE doctor_report)
+add_dependencies(test_doctor_dma_bufs standin_kernel)
+zcbuf_add_runtime_test(NAME doctor-dma-bufs COMMAND test_doctor_dma_bufs
+  RUNTIMES standin-opencl-mali-r14 standin-opencl-mali-unlisted standin-opencl-mali-g310
+           standin-opencl-intel standin-cuda-discrete standin-cuda-orin standin-cuda-thor)
+
 add_executable(test_doctor_imports test_imports.c)
 target_link_libraries(test_doctor_imports PRIVATE zcbuf cmocka::cmocka)
 zcbuf_add_runtime_test(NAME doctor-imports COMMAND test_doctor_imports

@@ -10,7 +10,9 @@ set_target_properties(zcbuf_mutant PROPERTIES
 target_link_libraries(zcbuf_mutant PRIVATE zcbuf_objects)
 target_link_options(zcbuf_mutant PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/zcbuf.map
-  LINKER:--wrap=zcb_library_bind LINKER:--wrap=zcb_experiment)
+  LINKER:--wrap=zcb_library_bind LINKER:--wrap=zcb_experiment
+  LINKER:--wrap=zcb_sync_start LINKER:--wrap=zcb_sync_end
+  LINKER:--wrap=zcb_opencl_extension_function)
 foreach(api cuda opencl level_zero)
   string(TOUPPER ${api} API)
   if(ZCBUF_${API}_INCLUDE)
@@ -61,3 +63,20 @@ mutant(level_zero discrete   barrier mirror   ${no_order} ${wrong_bytes})
 mutant(level_zero integrated wait    usm_host ${frames}   ${wrong_bytes})
 mutant(level_zero integrated order   usm_host ${queues}   ${too_early})
 mutant(level_zero integrated reset   usm_host ${frames}   "without a reset")
+
+# The methods that import dma-bufs are no configurations: one test goes through all that there are.
+function(dma_buf_mutant api model mutation)
+  string(TOUPPER ${api} API)
+  if(ZCBUF_${API}_INCLUDE)
+    zcbuf_add_runtime_test(NAME mutant.${mutation}.dma_buf RUNTIMES standin-${api}-${model}
+      COMMAND env ZCBUF_STANDIN_HEAPS=system ${CMAKE_CURRENT_SOURCE_DIR}/judge.sh
+              ${CMAKE_CURRENT_BINARY_DIR} $<TARGET_FILE:test-conformance> ${mutation}
+              descriptors/all_three_parties,imported_dma_buf ${wrong_bytes})
+  endif()
+endfunction()
+
+dma_buf_mutant(opencl intel     acquire)
+dma_buf_mutant(opencl intel     release)
+dma_buf_mutant(opencl mali-g610 sync-start)
+dma_buf_mutant(opencl mali-g610 sync-end)
+dma_buf_mutant(cuda   thor      sync-end)

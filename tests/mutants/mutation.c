@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/experiment.h"
+#include "os/descriptors.h"
 #include "os/library.h"
 
 static atomic_int running_proofs;
@@ -24,6 +25,8 @@ bool is_mutated(const char *mutation)
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 __typeof__(zcb_library_bind) __real_zcb_library_bind, __wrap_zcb_library_bind;
 __typeof__(zcb_experiment) __real_zcb_experiment, __wrap_zcb_experiment;
+__typeof__(zcb_sync_start) __real_zcb_sync_start, __wrap_zcb_sync_start;
+__typeof__(zcb_sync_end) __real_zcb_sync_end, __wrap_zcb_sync_end;
 
 const char *__wrap_zcb_library_bind(void *library, const zcb_symbol *symbols, size_t count,
                                     void *table)
@@ -48,5 +51,15 @@ zcb_status __wrap_zcb_experiment(zcb_device *device, const zcb_method *method, z
     zcb_status status = __real_zcb_experiment(device, method, of, stored, findings);
     running_proofs--;
     return status;
+}
+
+int __wrap_zcb_sync_start(int dma_buf, unsigned direction)
+{
+    return is_mutated("sync-start") ? 0 : __real_zcb_sync_start(dma_buf, direction);
+}
+
+int __wrap_zcb_sync_end(int dma_buf, unsigned direction)
+{
+    return is_mutated("sync-end") ? 0 : __real_zcb_sync_end(dma_buf, direction);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

@@ -1,9 +1,12 @@
 /* A command that is left out becomes a marker, so that its event and its place in the queue stay.
  */
-#include "backends/opencl/driver.h"
+#include <string.h>
+
+#include "backends/opencl/backend.h"
 #include "mutation.h"
 
 static zcb_opencl_calls real;
+static zcb_opencl_external real_external;
 
 static cl_int flush(cl_command_queue queue)
 {
@@ -60,6 +63,41 @@ static cl_int order(cl_command_queue queue, cl_uint count, const cl_event *after
         return real.clEnqueueBarrierWithWaitList(queue, 0, NULL, event);
     return real.clEnqueueBarrierWithWaitList(queue, count, after, event);
 }
+
+static cl_int acquire(cl_command_queue queue, cl_uint buffer_count, const cl_mem *buffers,
+                      cl_uint count, const cl_event *after, cl_event *event)
+{
+    if (is_mutated("acquire"))
+        return real.clEnqueueMarkerWithWaitList(queue, count, after, event);
+    return real_external.acquire(queue, buffer_count, buffers, count, after, event);
+}
+
+static cl_int release(cl_command_queue queue, cl_uint buffer_count, const cl_mem *buffers,
+                      cl_uint count, const cl_event *after, cl_event *event)
+{
+    if (is_mutated("release"))
+        return real.clEnqueueMarkerWithWaitList(queue, count, after, event);
+    return real_external.release(queue, buffer_count, buffers, count, after, event);
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
+__typeof__(zcb_opencl_extension_function) __real_zcb_opencl_extension_function,
+    __wrap_zcb_opencl_extension_function;
+
+zcb_function __wrap_zcb_opencl_extension_function(const zcb_opencl *opencl, const char *name)
+{
+    zcb_function found = __real_zcb_opencl_extension_function(opencl, name);
+    if (found && strstr(name, "AcquireExternal")) {
+        real_external.acquire = (zcb_hand_over_external *)found;
+        return (zcb_function)acquire;
+    }
+    if (found && strstr(name, "ReleaseExternal")) {
+        real_external.release = (zcb_hand_over_external *)found;
+        return (zcb_function)release;
+    }
+    return found;
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 void mutate_opencl(void *table)
 {

@@ -1,7 +1,8 @@
 add_library(standin_opencl_rules OBJECT
-  main.c rig.c import.c ordering.c process.c programs.c protocol.c sharing.c)
+  main.c rig.c dma_buf.c import.c ordering.c process.c programs.c protocol.c sharing.c)
 target_include_directories(standin_opencl_rules PRIVATE ${ZCBUF_OPENCL_INCLUDE})
-target_link_libraries(standin_opencl_rules PUBLIC cmocka::cmocka standin_opencl_control)
+target_link_libraries(standin_opencl_rules PUBLIC
+  cmocka::cmocka standin_kernel standin_opencl_control)
 
 add_executable(test_standin_libmali)
 target_link_libraries(test_standin_libmali PRIVATE standin_opencl_rules standin_libmali)

@@ -16,7 +16,7 @@ int main(int argc, char **argv)
     if (argc > 1)
         return act_out(argv[1]);
 
-    const struct rule *groups[] = {sharing_rules,  import_rules,  ordering_rules,
+    const struct rule *groups[] = {sharing_rules,  import_rules,  dma_buf_rules, ordering_rules,
                                    protocol_rules, program_rules, process_rules};
     struct CMUnitTest tests[MOST_TESTS];
     size_t count = 0;

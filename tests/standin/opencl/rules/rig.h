@@ -33,8 +33,8 @@ struct rule {
     }
 #define WORKING "mali intel vivante shadow discrete "
 
-extern const struct rule import_rules[], ordering_rules[], process_rules[], program_rules[],
-    protocol_rules[], sharing_rules[];
+extern const struct rule dma_buf_rules[], import_rules[], ordering_rules[], process_rules[],
+    program_rules[], protocol_rules[], sharing_rules[];
 
 extern struct rig {
     cl_platform_id platform;
