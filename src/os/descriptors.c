@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -178,7 +179,7 @@ int zcb_check_pages_present(const void *data, size_t size)
     int page_map = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
     if (page_map < 0)
         return EIO;
-    size_t page = zcb_page_size();
+    size_t page = getauxval(AT_PAGESZ);
     int error =
         check_entries(page_map, (uintptr_t)data / page, ((uintptr_t)data + size - 1) / page + 1);
     close(page_map);

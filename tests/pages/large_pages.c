@@ -92,7 +92,9 @@ int open(const char *path, int flags, ...)
     va_start(rest, flags);
     mode_t mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
     va_end(rest);
-    return openat(AT_FDCWD, path, flags, mode);
+    __typeof__(open) *next;
+    *(void **)&next = dlsym(RTLD_NEXT, "open");
+    return next(path, flags, mode);
 }
 
 static char *reserve_aligned(size_t length)
@@ -109,6 +111,16 @@ static char *reserve_aligned(size_t length)
     return wide + head;
 }
 
+/* Files go on to the next mmap, which may be the kernel stand-in's. */
+static void *map(void *address, size_t length, int protection, int flags, int fd, off_t offset)
+{
+    if (fd < 0)
+        return (void *)syscall(SYS_mmap, address, length, protection, flags, fd, offset);
+    __typeof__(mmap) *next;
+    *(void **)&next = dlsym(RTLD_NEXT, "mmap");
+    return next(address, length, protection, flags, fd, offset);
+}
+
 static void *map_whole_pages(void *address, size_t length, int protection, int flags, int fd,
                              off_t offset)
 {
@@ -117,14 +129,13 @@ static void *map_whole_pages(void *address, size_t length, int protection, int f
         return MAP_FAILED;
     /* The kernel refuses these lengths, which would wrap round below. */
     if (fixed || length == 0 || length > SIZE_MAX / 2)
-        return (void *)syscall(SYS_mmap, address, length > SIZE_MAX / 2 ? length : whole(length),
-                               protection, flags, fd, offset);
+        return map(address, length > SIZE_MAX / 2 ? length : whole(length), protection, flags, fd,
+                   offset);
     length = whole(length);
     char *room = reserve_aligned(length);
     if (room == MAP_FAILED)
         return MAP_FAILED;
-    void *start =
-        (void *)syscall(SYS_mmap, room, length, protection, flags | MAP_FIXED, fd, offset);
+    void *start = map(room, length, protection, flags | MAP_FIXED, fd, offset);
     if (start == MAP_FAILED)
         syscall(SYS_munmap, room, length);
     return start;
