@@ -33,9 +33,7 @@ static zcb_status import(const attempt *try, const zcb_method *method, zcb_memor
         bool known_to_driver = method->import && !(method->traits & ZCB_TRAIT_DETOUR);
         zcb_count(&buffer->device->totals.imports, known_to_driver ? 1 : 0);
     }
-    (*host)->offset = method->traits & ZCB_TRAIT_DMA_BUF
-                          ? zcb_descriptor_offset(buffer)
-                          : (size_t)(buffer->fixed_address - memory.cpu);
+    (*host)->offset = (uintptr_t)buffer->fixed_address - (uintptr_t)memory.cpu;
     return ZCB_OK;
 }
 
@@ -182,7 +180,12 @@ static zcb_status import_dma_buf(attempt *try)
         try->refusal = method->objection(buffer->device, &whole, ZCB_MEMORY_DEVICE);
     if (!try->refusal)
         ZCB_TRY(consult_proof(try, (zcb_memory_class){0}, false));
-    return try->refusal ? ZCB_OK : import(try, method, whole);
+    if (try->refusal)
+        return ZCB_OK;
+    ZCB_TRY(import(try, method, whole));
+    /* With no mapping, there was no address to reckon it from. */
+    buffer->place.host->offset = zcb_descriptor_offset(buffer);
+    return ZCB_OK;
 }
 
 static zcb_status try_method(attempt *try)

@@ -78,7 +78,7 @@ TEST_ONCE(an_exported_memfd_has_padded_rows_and_cannot_shrink)
     int fd = 0;
     struct stat facts;
     OK(zcb_alloc_fd(rig.device, ZCB_HEAP(.name = "memfd"),
-                    ZCB_DESC(.planes = {{100, 50}}, .pitch_alignment = 64), &buffer));
+                    ZCB_DESC(.planes = {{100, 50, 0, 0}}, .pitch_alignment = 64), &buffer));
     CHECK(zcb_buffer_plane(buffer, 0)->pitch == 128);
     OK(zcb_export_fd(buffer, &fd));
     OK(zcb_release(buffer));

@@ -19,7 +19,7 @@
 #include <stddef.h>
 
 /* Forgets all that was set before. With NULL the real kernel answers again. */
-void standin_kernel_offer(const char *nodes);
+void standin_kernel_offer(const char *offered);
 
 enum {
     STANDIN_READ_ONLY = 1 << 0,
