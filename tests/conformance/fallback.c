@@ -15,6 +15,10 @@ static const refusal refusals[] = {
      "ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY"},
     {"opencl.use_host_ptr", "clCreateBuffer", -6, "CL_OUT_OF_HOST_MEMORY"},
     {"opencl.use_host_ptr", "clCreateBuffer", -64, "CL_INVALID_PROPERTY"},
+    {"vulkan.host_pointer", "vkGetMemoryHostPointerPropertiesEXT", -1000072003,
+     "VK_ERROR_INVALID_EXTERNAL_HANDLE"},
+    {"vulkan.host_pointer", "vkAllocateMemory", -1000072003, "VK_ERROR_INVALID_EXTERNAL_HANDLE"},
+    {"vulkan.host_pointer", "vkBindBufferMemory", -2, "VK_ERROR_OUT_OF_DEVICE_MEMORY"},
 };
 
 static void arm(const refusal *planned)

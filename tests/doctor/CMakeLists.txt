@@ -36,6 +36,14 @@ zcbuf_add_runtime_test(NAME doctor-dma-bufs COMMAND test_doctor_dma_bufs
   RUNTIMES standin-opencl-mali-r14 standin-opencl-mali-unlisted standin-opencl-mali-g310
            standin-opencl-intel standin-cuda-discrete standin-cuda-orin standin-cuda-thor)
 
+if(ZCBUF_VULKAN_INCLUDE)
+  zcbuf_add_runtime_test(NAME doctor-verdicts COMMAND test_doctor_verdicts
+    RUNTIMES lavapipe standin-vulkan-noncoherent standin-vulkan-snooping standin-vulkan-discrete
+             standin-vulkan-plain)
+  zcbuf_add_runtime_test(NAME doctor-dma-bufs COMMAND test_doctor_dma_bufs
+    RUNTIMES standin-vulkan-noncoherent standin-vulkan-plain)
+endif()
+
 add_executable(test_doctor_imports test_imports.c)
 target_link_libraries(test_doctor_imports PRIVATE zcbuf cmocka::cmocka)
 zcbuf_add_runtime_test(NAME doctor-imports COMMAND test_doctor_imports

@@ -1,5 +1,6 @@
 /* The doctor's verdicts on the imports of dma-bufs, with the kernel stand-in preloaded into it. */
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,7 @@
 #define ARM "opencl.arm_dma_buf"
 #define EXTERNAL "opencl.external_dma_buf"
 #define CUDA "cuda.dma_buf"
+#define VULKAN "vulkan.dma_buf"
 
 static const struct expectation {
     const char *runtime;
@@ -26,12 +28,15 @@ static const struct expectation {
     {"standin-cuda-orin", CUDA, "unavailable", "Thor", NULL},
     {"standin-cuda-discrete", CUDA, "unavailable", "Thor", NULL},
     {"standin-cuda-thor", CUDA, "shared", "cache upkeep", NULL},
+    {"standin-vulkan-noncoherent", VULKAN, "shared", "cache upkeep", NULL},
+    {"standin-vulkan-plain", VULKAN, "unavailable", "lacks VK_EXT_external_memory_dma_buf", NULL},
 };
 
 static const json_t *examine(const char *heaps)
 {
     setenv("ZCBUF_STANDIN_HEAPS", heaps, 1);
-    const char *id = strstr(runtime_name(), "cuda") ? "cuda:0" : "opencl:0";
+    char id[32];
+    snprintf(id, sizeof id, "%s:0", getenv("ZCBUF_DEVICE"));
     return only_device(
         ZCBUF(0, "doctor", "--json", "--device", id, "--time-limit", "500", "--untimed"));
 }

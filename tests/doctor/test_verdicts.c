@@ -42,6 +42,8 @@ typedef struct expectation {
     .methods = {SHARED("registered", 16, 1), SHARED("mapped", 16, 1),                              \
                 SHARED("write_combined", 16, 1), IS("migrated", "managed")},                       \
     .advice = {"registered", "registered", "mirror"}
+/* The Vulkan stand-in answers with the name of the driver inside it. */
+#define LAVAPIPE "libvulkan_lvp.so"
 
 static const struct runtime {
     const char *name;
@@ -99,6 +101,25 @@ static const struct runtime {
      .methods = {SHARED("usm_host", 16, 1), IS("unavailable", "system_import"),
                  IS("migrated", "usm_shared")},
      .advice = {"usm_host", "usm_host", "mirror"}},
+    {"lavapipe", .file = LAVAPIPE,
+     .methods = {SHARED("cached", 64, 1), SHARED("host_pointer", 64, 1),
+                 IS("unavailable", "non_coherent"), IS("unavailable", "uncached")},
+     .advice = {"cached", "cached", "cached"}},
+    {"standin-vulkan-discrete", .file = LAVAPIPE, .timed = true,
+     .methods = {SHARED("cached", 64, 1), SHARED("host_pointer", 64, 1), SHARED("uncached", 64, 1),
+                 SHARED("device_local", 64, 1), IS("unavailable", "non_coherent")},
+     .advice = {"cached", "cached", "mirror"}},
+    {"standin-vulkan-noncoherent", .file = LAVAPIPE,
+     .methods = {SHARED("non_coherent", 64, 1), SHARED("uncached", 64, 1),
+                 IS("unavailable", "cached"), IS("unavailable", "host_pointer")},
+     .advice = {"non_coherent", "non_coherent", "non_coherent"}},
+    {"standin-vulkan-snooping", .file = LAVAPIPE,
+     .methods = {SHARED("cached", 64, 1), SHARED("host_pointer", 64, 1)},
+     .advice = {"cached", "cached", "cached"}},
+    {"standin-vulkan-plain", .file = LAVAPIPE,
+     .methods = {SHARED("uncached", 256, 1), IS("unavailable", "cached"),
+                 IS("unavailable", "host_pointer"), IS("unavailable", "dma_buf")},
+     .advice = {"mirror", "mirror", "mirror"}},
 };
 
 static const struct runtime *runtime;
@@ -178,7 +199,8 @@ static void only_methods_that_work_have_costs(void **state)
     const json_t *methods = array_at(device, "methods");
     for (size_t i = 0; i < json_array_size(methods); i++) {
         const json_t *method = json_array_get(methods, i);
-        if (runtime->timed && strcmp(text_at(method, "verdict"), "unavailable") != 0)
+        bool allocates = !strstr(text_at(method, "name"), "dma_buf");
+        if (runtime->timed && allocates && strcmp(text_at(method, "verdict"), "unavailable") != 0)
             assert_true(number_at(method, "cold_us") >= number_at(method, "warm_us"));
         else
             assert_null(json_object_get(method, "warm_us"));

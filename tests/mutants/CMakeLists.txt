@@ -1,5 +1,6 @@
 # Shows that the stand-ins bite. These test the tests, so the sanitizers would add nothing.
-if(NOT TARGET test-conformance OR NOT (ZCBUF_CUDA_INCLUDE OR ZCBUF_OPENCL_INCLUDE)
+if(NOT TARGET test-conformance
+   OR NOT (ZCBUF_CUDA_INCLUDE OR ZCBUF_OPENCL_INCLUDE OR ZCBUF_VULKAN_INCLUDE)
    OR CMAKE_CROSSCOMPILING OR CMAKE_C_FLAGS MATCHES "-fsanitize=")
   return()
 endif()
@@ -13,7 +14,7 @@ target_link_options(zcbuf_mutant PRIVATE
   LINKER:--wrap=zcb_library_bind LINKER:--wrap=zcb_experiment
   LINKER:--wrap=zcb_sync_start LINKER:--wrap=zcb_sync_end
   LINKER:--wrap=zcb_opencl_extension_function)
-foreach(api cuda opencl level_zero)
+foreach(api cuda opencl vulkan level_zero)
   string(TOUPPER ${api} API)
   if(ZCBUF_${API}_INCLUDE)
     target_sources(zcbuf_mutant PRIVATE ${api}.c)
@@ -21,6 +22,11 @@ foreach(api cuda opencl level_zero)
     target_compile_definitions(zcbuf_mutant PRIVATE ZCB_HAVE_${API})
   endif()
 endforeach()
+if(ZCBUF_VULKAN_INCLUDE)
+  foreach(name bind_device queue_step queue_wait wait)
+    target_link_options(zcbuf_mutant PRIVATE LINKER:--wrap=zcb_vulkan_${name})
+  endforeach()
+endif()
 
 function(mutant api model mutation method test symptom)
   string(TOUPPER ${api} API)
@@ -80,3 +86,12 @@ dma_buf_mutant(opencl intel     release)
 dma_buf_mutant(opencl mali-g610 sync-start)
 dma_buf_mutant(opencl mali-g610 sync-end)
 dma_buf_mutant(cuda   thor      sync-end)
+
+if(ZCBUF_GLSLANG)
+  mutant(vulkan noncoherent flush      non_coherent ${frames} ${wrong_bytes})
+  mutant(vulkan noncoherent invalidate non_coherent ${frames} ${wrong_bytes})
+  mutant(vulkan discrete    upload     mirror       ${frames} ${wrong_bytes})
+  mutant(vulkan discrete    download   mirror       ${frames} ${wrong_bytes})
+  mutant(vulkan discrete    wait       cached       ${frames} ${wrong_bytes})
+  mutant(vulkan plain       order      uncached     ${queues} ${too_early})
+endif()

@@ -5,6 +5,8 @@
 set -uo pipefail
 
 export LD_LIBRARY_PATH=$1${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+# A mutant is to be caught by the stand-in, with no help from Vulkan's validation layer.
+unset VK_INSTANCE_LAYERS
 suite=$2 mutation=$3 filter=$4 symptom=$5
 
 fail() {

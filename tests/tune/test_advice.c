@@ -48,6 +48,11 @@ static const struct advice {
     {"standin-level-zero-integrated-old", {"usm_host", "usm_host", "usm_host", "usm_host"}},
     {"standin-level-zero-discrete", {"usm_host", "usm_host", "mirror", "usm_host"}},
     {"standin-level-zero-discrete-old", {"usm_host", "usm_host", "mirror", "usm_host"}},
+    /* What the CPU reads is cached; what it only fills may go straight to the card. */
+    {"standin-vulkan-discrete", {"device_local", "cached", "mirror", "cached"}},
+    {"standin-vulkan-noncoherent", {"uncached", "non_coherent", "non_coherent", "non_coherent"}},
+    {"standin-vulkan-snooping", {"cached", "cached", "cached", "cached"}},
+    {"standin-vulkan-plain", {"uncached", "mirror", "mirror", "mirror"}},
     {0},
 };
 
