@@ -145,9 +145,8 @@ TEST_ONCE(an_adopted_context_stays_the_callers)
 
 TEST_ONCE(queues_and_buffers_of_two_contexts_do_not_mix)
 {
-    if (strcmp(rig.info.api, "level_zero") == 0 &&
-        !zcb_driver_function(rig.device, "zeCommandListGetContextHandle"))
-        skip_because("this loader cannot tell a list's context");
+    if (runtime_is("level-zero-integrated-old|level-zero-discrete-old"))
+        skip_because("an old Level Zero driver cannot tell a list's context");
     void *context = foreign_context();
     void *queue = foreign_queue(context);
     zcb_buffer *ours = FILLED(.size = SMALL);

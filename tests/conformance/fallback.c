@@ -11,8 +11,7 @@ typedef struct refusal {
 
 static const refusal refusals[] = {
     {"cuda.registered", "cuMemHostRegister", 800, "CUDA_ERROR_NOT_PERMITTED"},
-    {"level_zero.system_import", "zeMemAllocHost", 0x70000002,
-     "ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY"},
+    {"level_zero.imported", "zeMemAllocHost", 0x70000002, "ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY"},
     {"opencl.use_host_ptr", "clCreateBuffer", -6, "CL_OUT_OF_HOST_MEMORY"},
     {"opencl.use_host_ptr", "clCreateBuffer", -64, "CL_INVALID_PROPERTY"},
     {"vulkan.host_pointer", "vkGetMemoryHostPointerPropertiesEXT", -1000072003,

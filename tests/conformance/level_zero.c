@@ -198,7 +198,7 @@ TEST_ONCE_ON("level_zero", bad_handles_and_ordinals_are_named)
     REFUSED(ZCB_ERR_INVALID, "list", zcb_level_zero_begin(NULL, &use, 1));
     REFUSED(ZCB_ERR_INVALID, "queue", zcb_level_zero_queue_begin(NULL, ordinal(), &use, 1));
     REFUSED(ZCB_ERR_INVALID, "ordinal", zcb_level_zero_queue_begin(queue, 2, &use, 1));
-    if (zcb_driver_function(rig.device, "zeCommandListIsImmediate"))
+    if (!runtime_is("-old"))
         REFUSED(ZCB_ERR_INVALID, "not immediate",
                 zcb_level_zero_begin(new_regular_list(ordinal()), &use, 1));
     OK(zcb_level_zero_queue_begin(queue, ordinal(), &use, 1));

@@ -6,12 +6,12 @@
 
 #include <fcntl.h>
 
-#define SYSTEM_IMPORT "level_zero.system_import"
+#define IMPORTED "level_zero.imported"
 #define DMA_BUF "level_zero.dma_buf"
 
 static void require_system_import(void)
 {
-    if (proof_of(SYSTEM_IMPORT).verdict != ZCB_SHARED)
+    if (proof_of(IMPORTED).verdict != ZCB_SHARED)
         skip_because("the driver cannot import system memory");
 }
 
@@ -19,8 +19,8 @@ TEST_ONCE_ON("level_zero", buffers_on_the_same_pages_share_an_import_that_outlas
 {
     require_system_import();
     uint8_t *memory = pages(page_size());
-    zcb_buffer *first = WRAP(memory, .size = SMALL, .method = SYSTEM_IMPORT);
-    zcb_buffer *second = WRAP(memory + SMALL, .size = SMALL, .method = SYSTEM_IMPORT);
+    zcb_buffer *first = WRAP(memory, .size = SMALL, .method = IMPORTED);
+    zcb_buffer *second = WRAP(memory + SMALL, .size = SMALL, .method = IMPORTED);
     ON_GPU(first, ZCB_WRITE);
     release_into(first, memory);
     ON_GPU(second, ZCB_WRITE);
@@ -32,7 +32,7 @@ TEST_ONCE_ON("level_zero", a_neighbour_that_has_one_page_in_common_is_mirrored_a
     require_system_import();
     uint8_t *memory = pages(2 * page_size());
     uint8_t *beside = memory + page_size() + SMALL;
-    zcb_buffer *imported = WRAP(memory, .size = page_size() + SMALL, .method = SYSTEM_IMPORT);
+    zcb_buffer *imported = WRAP(memory, .size = page_size() + SMALL, .method = IMPORTED);
     zcb_buffer *neighbour = WRAP(beside, .size = SMALL, .gpu_use = ZCB_USE_SPARSE);
     zcb_buffer_info info = info_of(neighbour);
     CHECK(is_mirror(info.method) && mentions(info.reason, "page in common"));
@@ -48,7 +48,7 @@ TEST_ONCE_ON("level_zero", read_only_pages_are_imported_as_such)
     require_system_import();
     uint8_t *memory = pages(page_size());
     CHECK(mprotect(memory, page_size(), PROT_READ) == 0);
-    ON_GPU(WRAP(memory, .size = SMALL, .flags = ZCB_READ_ONLY, .method = SYSTEM_IMPORT), ZCB_READ);
+    ON_GPU(WRAP(memory, .size = SMALL, .flags = ZCB_READ_ONLY, .method = IMPORTED), ZCB_READ);
 }
 
 TEST_EACH_ON("level_zero", the_callers_host_usm_is_wrapped_and_stays_the_callers)

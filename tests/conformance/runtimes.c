@@ -42,14 +42,14 @@ static const known_runtime runtimes[] = {
      "registered|pageable"},
     {"standin-cuda-orin", ZCB_DEVICE_INTEGRATED, true, PINNED "|managed", "", "", "pageable"},
     {"standin-cuda-thor", ZCB_DEVICE_INTEGRATED, true, PINNED "|managed|pageable", "", "", ""},
-    {"standin-level-zero-integrated", ZCB_DEVICE_INTEGRATED, true, "usm|system_import|dma_buf", "",
-     "", ""},
-    {"standin-level-zero-discrete", ZCB_DEVICE_DISCRETE, true, "usm_host|system_import|dma_buf",
+    {"standin-level-zero-integrated", ZCB_DEVICE_INTEGRATED, true, "usm|imported|dma_buf", "", "",
+     ""},
+    {"standin-level-zero-discrete", ZCB_DEVICE_DISCRETE, true, "usm_host|imported|dma_buf",
      "usm_shared", "", ""},
     {"standin-level-zero-integrated-old", ZCB_DEVICE_INTEGRATED, false, "usm|dma_buf", "", "",
-     "system_import"},
+     "imported"},
     {"standin-level-zero-discrete-old", ZCB_DEVICE_DISCRETE, false, "usm_host|dma_buf",
-     "usm_shared", "", "system_import"},
+     "usm_shared", "", "imported"},
 };
 
 /* A name that ends with a dash stands for all that start so. */

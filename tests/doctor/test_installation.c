@@ -167,6 +167,17 @@ static void a_card_without_its_library_is_found(void **state)
 }
 #endif
 
+#ifdef ZCB_HAVE_LEVEL_ZERO
+static void a_level_zero_driver_without_its_loader_is_found(void **state)
+{
+    (void)state;
+    put(LIBRARIES "libze_intel_gpu.so.1", "");
+    assert_contains(findings(), "no-loader: " LIBRARIES "libze_intel_gpu.so.1");
+    put(LIBRARIES "libze_loader.so.1", "");
+    assert_string_equal(findings(), "");
+}
+#endif
+
 static void with_no_driver_the_command_says_why(void **state)
 {
     (void)state;
@@ -189,10 +200,15 @@ int main(void)
 {
     replace_every_driver_with("/nonexistent/driver.so");
     const struct CMUnitTest tests[] = {
-        IN_A_ROOT(a_library_that_no_entry_names_is_found), IN_A_ROOT(broken_entries_are_found),
-        IN_A_ROOT(closed_device_nodes_are_found),          IN_A_ROOT(the_group_to_join_is_named),
+        IN_A_ROOT(a_library_that_no_entry_names_is_found),
+        IN_A_ROOT(broken_entries_are_found),
+        IN_A_ROOT(closed_device_nodes_are_found),
+        IN_A_ROOT(the_group_to_join_is_named),
 #ifdef ZCB_HAVE_CUDA
         IN_A_ROOT(a_card_without_its_library_is_found),
+#endif
+#ifdef ZCB_HAVE_LEVEL_ZERO
+        IN_A_ROOT(a_level_zero_driver_without_its_loader_is_found),
 #endif
         IN_A_ROOT(with_no_driver_the_command_says_why),
     };

@@ -52,7 +52,7 @@ const char *device_kind_name(zcb_device_kind kind)
 void print_device(const zcb_device_info *info)
 {
     terminal_style(stdout, STYLE_BOLD);
-    printf("%-10s", info->id);
+    printf("%-8s  ", info->id);
     text_print(stdout, info->name);
     terminal_style(stdout, STYLE_PLAIN);
     printf(" (%s; driver ", device_kind_name(info->kind));

@@ -70,7 +70,7 @@ static zcb_status describe_hardware(hardware gpu, zcb_device_info *info, size_t 
     snprintf(info->name, sizeof info->name, "%.*s", (int)sizeof info->name - 1, properties.name);
     /* The API says only that the number grows. These are the parts of Intel's. */
     uint32_t version = driver.driverVersion;
-    snprintf(info->driver, sizeof info->driver, "Level Zero driver %u.%u.%u", version >> 24,
+    snprintf(info->driver, sizeof info->driver, "Level Zero %u.%u.%u", version >> 24,
              version >> 16 & 0xFF, version & 0xFFFF);
     *largest_allocation = properties.maxMemAllocSize;
     return ZCB_OK;

@@ -68,9 +68,12 @@ static zcb_status load_locked(void)
         library = opened;
         return ZCB_OK;
     }
-    return ZCB_FAIL_DRIVER(
-        ZCB_ERR_NO_DEVICE, opened ? zcb_driver_error() : 0, "no Level Zero driver%s: %s",
-        named ? " (ZCBUF_LEVEL_ZERO_LIBRARY is set)" : "", opened ? zcb_error() : why);
+    /* Many machines have a loader and no driver, which is nobody's failure. */
+    int code =
+        opened && zcb_driver_error() != ZE_RESULT_ERROR_UNINITIALIZED ? zcb_driver_error() : 0;
+    return ZCB_FAIL_DRIVER(ZCB_ERR_NO_DEVICE, code, "no Level Zero driver%s: %s",
+                           named ? " (ZCBUF_LEVEL_ZERO_LIBRARY is set)" : "",
+                           opened ? zcb_error() : why);
 }
 
 zcb_status zcb_level_zero_load(void)

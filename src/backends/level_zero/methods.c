@@ -63,7 +63,7 @@ static const zcb_method host_row = {
 };
 
 static const zcb_method system_row = {
-    .name = "level_zero.system_import",
+    .name = "level_zero.imported",
     .traits = ZCB_TRAIT_CARVABLE | ZCB_TRAIT_PINS,
     .objection = object_to_import,
     .import = zcb_level_zero_import,
@@ -123,7 +123,8 @@ zcb_status zcb_level_zero_offer_methods(zcb_device *device)
     const zcb_method *host = offer(device, &host_row, access.hostAllocCapabilities);
     zcb_method *system = offer(device, &system_row, access.hostAllocCapabilities);
     if (!zcb_level_zero_can_import(ze->driver))
-        system->missing = "the driver lacks ZE_extension_external_memmap_sysmem";
+        system->missing = "the driver lacks ZE_extension_external_memmap_sysmem, which Intel's has "
+                          "from release 25.40";
     zcb_method *shared = offer(device, &shared_row, access.sharedSingleDeviceAllocCapabilities);
     if (device->info.kind == ZCB_DEVICE_DISCRETE)
         shared->traits |= ZCB_TRAIT_MIGRATES;

@@ -53,18 +53,14 @@ static void identify(size_t index, const zcb_device_info *device, zcb_driver_inf
 
 static const char *driver_remedy(int driver_code)
 {
-    if (driver_code == ZE_RESULT_ERROR_UNINITIALIZED)
-        return "The loader found no driver with a GPU. With an Intel GPU, install "
-               "libze-intel-gpu1, and check that this user may open /dev/dri/renderD*.";
+    (void)driver_code;
     return "With an Intel GPU, install the Level Zero loader (libze1) and driver "
-           "(libze-intel-gpu1), or name the loader in ZCBUF_LEVEL_ZERO_LIBRARY.";
+           "(libze-intel-gpu1), and check that this user may open /dev/dri/renderD*. "
+           "ZCBUF_LEVEL_ZERO_LIBRARY can name the loader.";
 }
 
 static const char *method_remedy(const zcb_method_report *report)
 {
-    if (strstr(report->reason, "memmap_sysmem"))
-        return "Intel's driver has it from release 25.40 on. Until then, let zcb_alloc provide the "
-               "memory and write straight into it.";
     if (report->driver_code == ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ||
         report->driver_code == ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE)
         return "The driver could not compile SPIR-V. Intel's needs the graphics compiler (libigc) "
