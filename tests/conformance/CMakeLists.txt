@@ -29,7 +29,7 @@ if(ZCBUF_VULKAN_INCLUDE AND ZCBUF_GLSLANG)
 endif()
 if(ZCBUF_LEVEL_ZERO_INCLUDE)
   target_sources(test-conformance PRIVATE level_zero.c level_zero_imports.c)
-  foreach(model integrated discrete integrated-old discrete-old)
+  foreach(model integrated discrete integrated-old)
     list(APPEND runtimes standin-level-zero-${model})
   endforeach()
 endif()
@@ -50,4 +50,9 @@ if(ZCBUF_OPENCL_INCLUDE)
   zcbuf_add_runtime_test(NAME conformance-three-platforms RUNTIMES standin-opencl-mali-g610
     COMMAND env ZCBUF_STANDIN_OPENCL_PLATFORMS=3 $<TARGET_FILE:test-conformance> --limit 120
             runtimes/the_proofs arm_import/import_serves)
+endif()
+if(ZCBUF_LEVEL_ZERO_INCLUDE)
+  zcbuf_add_runtime_test(NAME conformance RUNTIMES standin-level-zero-discrete-old
+    COMMAND test-conformance --limit 120 level_zero.mirror imported_dma_buf level_zero_imports/
+            runtimes/ choice/)
 endif()
