@@ -142,6 +142,18 @@ zcb_status zcb_gpu_check_open(const zcb_queue *queue, const zcb_use *uses, size_
     return ZCB_OK;
 }
 
+/* An open GPU bracket keeps a buffer's view as it is, so this takes no lock. */
+ZCB_HOT bool zcb_gpu_may_transfer_at_end(const zcb_use *uses, size_t count)
+{
+    for (const zcb_use *use = uses; use < uses + count; use++) {
+        const zcb_buffer *buffer = use->buffer;
+        if (buffer->place.twin ? use->access != ZCB_READ && buffer->need.flow != ZCB_GPU_ONLY
+                               : buffer->place.proof->chains_hand_overs)
+            return true;
+    }
+    return false;
+}
+
 /* The uses of one call share a fence where they can. Without a queue, it is the caller's event. */
 typedef struct ending {
     zcb_queue *queue;

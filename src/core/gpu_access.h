@@ -14,6 +14,10 @@ zcb_status zcb_gpu_prepare(zcb_queue *queue, zcb_use *uses, size_t count);
 /* So that a mistake in one use ends none. A NULL queue is any. */
 zcb_status zcb_gpu_check_open(const zcb_queue *queue, const zcb_use *uses, size_t count);
 
+/* A guess at whether ending these open uses will queue anything. If not, their work may be sent on
+ * its way first. */
+bool zcb_gpu_may_transfer_at_end(const zcb_use *uses, size_t count);
+
 /* Ends the uses; their work is what is now on the queue, or what the event stands for. */
 zcb_status zcb_gpu_submitted(zcb_queue *queue, zcb_use *uses, size_t count);
 zcb_status zcb_gpu_submitted_at(zcb_device *device, void *event, zcb_use *uses, size_t count);

@@ -113,16 +113,6 @@ static zcb_status check_work(const VkSubmitInfo *work, uint32_t flags)
     return ZCB_OK;
 }
 
-/* Another thread may have met the refusal, and has the message. */
-static zcb_status report_refusal(const zcb_callers_work *work, zcb_status ended,
-                                 const zcb_use *uses, size_t count)
-{
-    zcb_set_error(work->driver_code, "the work was not submitted: %s",
-                  ended == ZCB_OK ? "its batch was refused" : zcb_error());
-    zcb_gpu_work_failed(uses, count);
-    return work->status;
-}
-
 ZCB_HOT zcb_status zcb_vulkan_submit(VkQueue queue, zcb_use *uses, size_t count,
                                      const VkSubmitInfo *work, VkFence fence, uint32_t flags)
 {
@@ -132,12 +122,21 @@ ZCB_HOT zcb_status zcb_vulkan_submit(VkQueue queue, zcb_use *uses, size_t count,
     ZCB_TRY(check_work(work, flags));
     ZCB_TRY(uses[0].token ? zcb_gpu_check_open(&borrowed, uses, count)
                           : zcb_gpu_prepare(&borrowed, uses, count));
-    zcb_callers_work queued = {
-        .info = work, .fence = fence, .has_barrier = flags & ZCB_VULKAN_HAS_BARRIER};
+    zcb_failure refusal;
+    zcb_callers_work queued = {.info = work,
+                               .fence = fence,
+                               .has_barrier = flags & ZCB_VULKAN_HAS_BARRIER,
+                               .comes_last = !zcb_gpu_may_transfer_at_end(uses, count),
+                               .refusal = &refusal};
     ZCB_TRY(cancel_if_failed(zcb_vulkan_queue_work(&borrowed, &queued), uses, count));
+    borrowed.kind = ZCB_LANE_HAS_ALL;
     /* With the uses open, this always gets as far as the flush. */
     zcb_status ended = zcb_gpu_submitted(&borrowed, uses, count);
-    return queued.refused ? report_refusal(&queued, ended, uses, count) : ended;
+    if (!queued.refused)
+        return ended;
+    zcb_status status = zcb_restore_failure(&refusal);
+    zcb_gpu_work_failed(uses, count);
+    return status;
 }
 
 static zcb_status queue_barrier(zcb_queue *queue)

@@ -35,7 +35,7 @@ static uint64_t barrier_after(uint64_t kind)
                                                                : ZCB_STEP_FULL_BARRIER;
 }
 
-static zcb_status add_step(zcb_lane *lane, const zcb_step *step)
+ZCB_HOT static zcb_status add_step(zcb_lane *lane, const zcb_step *step)
 {
     zcb_batch *batch = &lane->batch;
     /* With a barrier before it, and the one that closes the batch. */
@@ -75,8 +75,7 @@ static void close_batch(zcb_batch *batch)
 static void refuse_work(zcb_batch *batch, zcb_status status)
 {
     batch->work->refused = true;
-    batch->work->status = status;
-    batch->work->driver_code = zcb_driver_error();
+    zcb_keep_failure(batch->work->refusal, status);
     for (size_t i = 0; i < batch->steps.count; i++) {
         if (batch->steps.items[i].kind == ZCB_STEP_WORK)
             batch->steps.items[i].kind = ZCB_STEP_FULL_BARRIER;
@@ -85,7 +84,7 @@ static void refuse_work(zcb_batch *batch, zcb_status status)
     batch->early = 0;
 }
 
-static zcb_status flush_locked(zcb_lane *lane)
+ZCB_HOT static zcb_status flush_locked(zcb_lane *lane)
 {
     zcb_batch *batch = &lane->batch;
     if (!batch->steps.count && !batch->waits.handles.count && !batch->has_fences)
@@ -170,6 +169,9 @@ static zcb_status add_work(zcb_lane *lane, zcb_callers_work *work)
     /* What the work waits for may itself be waiting for an upload in this batch. */
     if (batch->has_fences && work->info->waitSemaphoreCount)
         batch->early = batch->value++;
+    /* A refusal is noted in the work. */
+    if (work->comes_last)
+        flush_locked(lane);
     return ZCB_OK;
 }
 

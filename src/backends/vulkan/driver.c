@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "os/library.h"
+#include "util/hot.h"
 
 static pthread_mutex_t load_lock = PTHREAD_MUTEX_INITIALIZER;
 static PFN_vkGetInstanceProcAddr system_loader;
@@ -162,7 +163,7 @@ static const char *result_name(VkResult code)
     }
 }
 
-zcb_status zcb_vulkan_check(const char *call, VkResult code)
+ZCB_HOT zcb_status zcb_vulkan_check(const char *call, VkResult code)
 {
     if (code >= VK_SUCCESS)
         return ZCB_OK;

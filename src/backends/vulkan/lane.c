@@ -83,6 +83,7 @@ ZCB_HOT zcb_status zcb_vulkan_borrow_queue(zcb_device *device, VkQueue handle, z
 zcb_status zcb_vulkan_create_queue(zcb_device *device, zcb_queue *queue)
 {
     *queue = queue_at(device, zcb_vulkan_of(device)->lane_count - 1);
+    queue->kind = ZCB_LANE_HAS_ALL;
     return ZCB_OK;
 }
 

@@ -6,6 +6,12 @@
 #include "backends/vulkan/queue_lock.h"
 #include "backends/vulkan/recording.h"
 
+/* A zcb_queue's kind. */
+enum {
+    ZCB_LANE_BYPASSED, /* the caller may have submitted work directly, which a fence must follow */
+    ZCB_LANE_HAS_ALL   /* all that a fence is for went through the lane's batches */
+};
+
 /* A value of a timeline semaphore. */
 typedef struct zcb_mark {
     VkSemaphore timeline;
@@ -17,9 +23,9 @@ typedef struct zcb_callers_work {
     const VkSubmitInfo *info;
     VkFence fence;
     bool has_barrier;
+    bool comes_last; /* nothing is to follow it in the batch, so it is submitted at once */
     bool refused;
-    zcb_status status;
-    int driver_code;
+    zcb_failure *refusal;
 } zcb_callers_work;
 
 /* Semaphores as a VkSubmitInfo wants them. */

@@ -13,7 +13,7 @@ typedef struct submission {
     VkCommandBuffer after;
 } submission;
 
-bool zcb_vulkan_add_semaphore(zcb_semaphores *list, zcb_mark mark)
+ZCB_HOT bool zcb_vulkan_add_semaphore(zcb_semaphores *list, zcb_mark mark)
 {
     size_t at = list->handles.count;
     if (at >= list->stages.capacity &&

@@ -48,23 +48,22 @@ static zcb_status submit_and_reach(zcb_lane *lane, uint64_t value, bool block)
     return status;
 }
 
-static uint64_t claim_value(zcb_lane *lane)
+/* The value that follows all that has been queued. */
+static uint64_t claim_value(const zcb_queue *queue)
 {
+    zcb_lane *lane = queue->native;
+    zcb_batch *batch = &lane->batch;
     pthread_mutex_lock(&lane->lock->mutex);
-    lane->batch.has_fences = true;
-    uint64_t value = lane->batch.value;
+    batch->has_fences |=
+        batch->steps.count || batch->waits.handles.count || queue->kind == ZCB_LANE_BYPASSED;
+    uint64_t value = batch->has_fences ? batch->value : atomic_load(&lane->submitted);
     pthread_mutex_unlock(&lane->lock->mutex);
     return value;
 }
 
 zcb_status zcb_vulkan_finish(zcb_queue *queue)
 {
-    zcb_lane *lane = queue->native;
-    pthread_mutex_lock(&lane->lock->mutex);
-    bool gathering = lane->batch.steps.count || lane->batch.has_fences;
-    uint64_t value = gathering ? lane->batch.value : atomic_load(&lane->submitted);
-    pthread_mutex_unlock(&lane->lock->mutex);
-    return submit_and_reach(lane, value, true);
+    return submit_and_reach(queue->native, claim_value(queue), true);
 }
 
 ZCB_HOT zcb_status zcb_vulkan_signal(zcb_queue *queue, zcb_fence *fence)
@@ -72,7 +71,7 @@ ZCB_HOT zcb_status zcb_vulkan_signal(zcb_queue *queue, zcb_fence *fence)
     zcb_lane *lane = queue->native;
     fence->event = lane->timeline;
     fence->helper = lane;
-    fence->value = claim_value(lane);
+    fence->value = claim_value(queue);
     return ZCB_OK;
 }
 
