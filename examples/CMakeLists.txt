@@ -4,12 +4,19 @@ endif()
 
 add_subdirectory(video)
 
-# The two small examples link their API as a user's program would, so each needs its library.
+# The small examples link their API as a user's program would, so each needs its library.
 find_library(ZCBUF_OPENCL_LOADER OpenCL)
 if(ZCBUF_OPENCL_INCLUDE AND ZCBUF_OPENCL_LOADER)
   add_executable(example-opencl opencl.c)
   target_include_directories(example-opencl SYSTEM PRIVATE ${ZCBUF_OPENCL_INCLUDE})
   target_link_libraries(example-opencl PRIVATE zcbuf ${ZCBUF_OPENCL_LOADER})
+endif()
+
+find_library(ZCBUF_VULKAN_LOADER vulkan)
+if(ZCBUF_VULKAN_INCLUDE AND ZCBUF_VULKAN_LOADER)
+  add_executable(example-vulkan vulkan.c)
+  target_include_directories(example-vulkan SYSTEM PRIVATE ${ZCBUF_VULKAN_INCLUDE})
+  target_link_libraries(example-vulkan PRIVATE zcbuf ${ZCBUF_VULKAN_LOADER})
 endif()
 
 if(ZCBUF_CUDA_INCLUDE AND ZCBUF_NVCC AND NOT CMAKE_CROSSCOMPILING)

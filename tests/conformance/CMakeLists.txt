@@ -25,7 +25,8 @@ if(ZCBUF_CUDA_INCLUDE)
   endforeach()
 endif()
 if(ZCBUF_VULKAN_INCLUDE AND ZCBUF_GLSLANG)
-  list(APPEND runtimes lavapipe nvidia-vulkan)
+  target_sources(test-conformance PRIVATE vulkan.c vulkan_adopt.c vulkan_memory.c vulkan_spy.c)
+  list(APPEND runtimes lavapipe nvidia-vulkan standin-vulkan-noncoherent standin-vulkan-discrete)
 endif()
 if(ZCBUF_LEVEL_ZERO_INCLUDE)
   target_sources(test-conformance PRIVATE level_zero.c level_zero_imports.c)
@@ -55,4 +56,10 @@ if(ZCBUF_LEVEL_ZERO_INCLUDE)
   zcbuf_add_runtime_test(NAME conformance RUNTIMES standin-level-zero-discrete-old
     COMMAND test-conformance --limit 120 level_zero.mirror imported_dma_buf level_zero_imports/
             runtimes/ choice/)
+endif()
+if(ZCBUF_VULKAN_INCLUDE AND ZCBUF_GLSLANG)
+  zcbuf_add_runtime_test(NAME conformance RUNTIMES standin-vulkan-snooping
+    COMMAND test-conformance --limit 120 host_pointer wrapping/ vulkan_memory/ runtimes/ choice/)
+  zcbuf_add_runtime_test(NAME conformance RUNTIMES standin-vulkan-plain
+    COMMAND test-conformance --limit 120 fastest vulkan_adopt/ vulkan_memory/ runtimes/ choice/)
 endif()

@@ -59,6 +59,10 @@ if(main_runtimes)
                          COMMAND ${here}/streams.sh ${video})
 endif()
 
+if(TARGET example-vulkan)
+  zcbuf_add_runtime_test(NAME example.vulkan RUNTIMES lavapipe standin-vulkan-discrete nvidia-vulkan
+                         COMMAND example-vulkan)
+endif()
 if(TARGET example-opencl)
   zcbuf_add_runtime_test(NAME example.opencl RUNTIMES ${opencl_runtimes} COMMAND example-opencl)
 endif()

@@ -1,0 +1,206 @@
+/* Vulkan's memory: its types, its granules and atoms, and its limit on allocations. */
+#include "vulkan_spy.h"
+
+#include "tests/common/descriptors.h"
+
+#define HOST_POINTER "vulkan.host_pointer"
+
+static bool shares(const char *method)
+{
+    return proof_of(method).verdict == ZCB_SHARED;
+}
+
+static void require_sharing_by(const char *method)
+{
+    if (!shares(method))
+        skip_because("%s is not proved to share", method);
+}
+
+static const char *chosen_for(zcb_desc *desc)
+{
+    desc->size = MIB;
+    return info_of(alloc_on(rig.device, desc)).method;
+}
+
+#define CHOSEN(...) chosen_for(ZCB_DESC(__VA_ARGS__))
+
+TEST_ONCE_ON("vulkan", read_back_gets_cached_memory_or_a_copy)
+{
+    const char *cached = shares("vulkan.cached")         ? "vulkan.cached"
+                         : shares(HOST_POINTER)          ? HOST_POINTER
+                         : shares("vulkan.non_coherent") ? "vulkan.non_coherent"
+                                                         : "vulkan.mirror";
+    assert_string_equal(CHOSEN(.flow = ZCB_TO_CPU, .gpu_use = ZCB_USE_ONCE), cached);
+    assert_string_equal(CHOSEN(.flow = ZCB_TO_GPU, .gpu_use = ZCB_USE_ONCE), cached);
+    CHECK(
+        !is_mirror(CHOSEN(.flow = ZCB_TO_GPU, .gpu_use = ZCB_USE_ONCE, .cpu_use = ZCB_CPU_FILLS)));
+}
+
+TEST_ONCE_ON("vulkan", a_card_takes_an_upload_in_its_own_memory_while_there_is_room)
+{
+    if (rig.info.kind != ZCB_DEVICE_DISCRETE)
+        skip_because("the device is not across a link");
+    require_sharing_by("vulkan.device_local");
+    zcb_desc upload = *ZCB_DESC(.flow = ZCB_TO_GPU, .cpu_use = ZCB_CPU_FILLS);
+    for (upload.gpu_use = ZCB_USE_UNKNOWN; upload.gpu_use <= ZCB_USE_MANY; upload.gpu_use++) {
+        zcb_desc desc = upload;
+        assert_string_equal(chosen_for(&desc), upload.gpu_use == ZCB_USE_SPARSE
+                                                   ? "vulkan.cached"
+                                                   : "vulkan.device_local");
+    }
+    if (!runtime_is("standin"))
+        return;
+    upload.gpu_use = ZCB_USE_ONCE;
+    upload.size = 65 * MIB;
+    zcb_buffer *too_large = NULL;
+    OK(zcb_alloc(rig.device, &upload, &too_large));
+    const char *method = info_of(too_large).method;
+    OK(zcb_release(too_large));
+    assert_string_equal(method, "vulkan.cached");
+}
+
+static size_t import_alignment(void)
+{
+    VkPhysicalDeviceExternalMemoryHostPropertiesEXT host = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT};
+    VkPhysicalDeviceProperties2 properties = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &host};
+    require_sharing_by(HOST_POINTER);
+    rig_gpu()->vk.GetPhysicalDeviceProperties2(rig_gpu()->context.physical_device, &properties);
+    return host.minImportedHostPointerAlignment;
+}
+
+static uint8_t *granules(size_t size)
+{
+    size_t granule = import_alignment();
+    uint8_t *memory = pages(size + granule);
+    return memory + (granule - (uintptr_t)memory % granule) % granule;
+}
+
+TEST_ONCE_ON("vulkan", an_import_is_rounded_out_and_the_bytes_around_it_survive)
+{
+    enum {
+        SIZE = 131072,
+        WHOLE = 3 * 65536
+    };
+    static uint8_t before[WHOLE];
+    const size_t offsets[] = {2048, 2051};
+    for (size_t i = 0; i < COUNT(offsets); i++) {
+        size_t at = offsets[i];
+        note("offset %zu", at);
+        uint8_t *memory = granules(WHOLE);
+        memcpy(before, memory, WHOLE);
+        zcb_buffer *buffer = WRAP(memory + at, .size = SIZE, .method = HOST_POINTER,
+                                  .flags = at % 2 ? ZCB_ACCEPT_OFFSET : 0);
+        assert_int_equal(info_of(buffer).handle_offset, at % rig.info.alignment);
+        ON_GPU(buffer, ZCB_WRITE);
+        release_into(buffer, memory + at);
+        CHECK(memcmp(memory, before, at) == 0);
+        CHECK(memcmp(memory + at + SIZE, before + at + SIZE, WHOLE - at - SIZE) == 0);
+    }
+}
+
+TEST_ONCE_ON("vulkan", an_import_is_never_rounded_into_a_page_that_is_not_there)
+{
+    size_t granule = import_alignment();
+    if (granule <= page_size())
+        skip_because("the driver imports single pages");
+    const size_t holes[] = {0, granule - page_size()};
+    for (size_t i = 0; i < COUNT(holes); i++) {
+        uint8_t *memory = granules(granule);
+        CHECK(mprotect(memory + holes[i], page_size(), PROT_NONE) == 0);
+        memory += page_size();
+        zcb_buffer *buffer = NULL;
+        REFUSED(ZCB_ERR_NO_METHOD, "import alignment",
+                zcb_wrap(rig.device, memory, ZCB_DESC(.size = SMALL, .policy = ZCB_MUST_SHARE),
+                         &buffer));
+        buffer = WRAP(memory, .size = SMALL);
+        ON_GPU(buffer, ZCB_WRITE);
+        release_into(buffer, memory);
+    }
+}
+
+TEST_EACH_ON("vulkan", small_neighbours_never_share_an_atom)
+{
+    zcb_device *device = another_device(NULL);
+    zcb_buffer *pair[2];
+    for (size_t i = 0; i < 2; i++)
+        pair[i] = filled(alloc_on(device, ZCB_DESC(.size = 100)));
+    for (size_t turn = 0; turn < 4; turn++) {
+        zcb_use on_cpu = ZCB_USE(pair[turn % 2], ZCB_WRITE);
+        zcb_buffer *on_gpu = pair[1 - turn % 2];
+        OK(zcb_cpu_begin(&on_cpu));
+        ON_GPU(on_gpu, ZCB_WRITE);
+        rig.native->finish(rig.queue);
+        cpu_work(&on_cpu);
+        if (turn / 2)
+            ON_CPU(on_gpu, ZCB_READ);
+        OK(zcb_cpu_end(&on_cpu));
+        ON_GPU(on_cpu.buffer, ZCB_READ);
+        ON_CPU(on_gpu, ZCB_READ);
+    }
+}
+
+/* Gives how many were made before the first failure, and releases them. */
+static size_t allocate_many(zcb_device *device, size_t size, size_t count, zcb_status *status)
+{
+    static zcb_buffer *buffers[1000];
+    size_t made = 0;
+    CHECK(count <= COUNT(buffers));
+    zcb_desc *desc = ZCB_DESC(.size = size, .flow = ZCB_GPU_ONLY);
+    while (made < count && (*status = zcb_alloc(device, desc, &buffers[made])) == ZCB_OK)
+        made++;
+    CHECK(*status == ZCB_OK || mentions(zcb_error(), "maxMemoryAllocationCount"));
+    for (size_t i = 0; i < made; i++)
+        OK(zcb_release(buffers[i]));
+    OK(zcb_trim(device, 0));
+    return made;
+}
+
+TEST_ONCE_ON("vulkan", small_buffers_share_allocations_and_the_limit_is_kept)
+{
+    zcb_vulkan_context context = spied_context();
+    spy.allocation_limit = 20;
+    zcb_device *device = adopted(&context);
+    zcb_status status = ZCB_OK;
+    assert_int_equal(allocate_many(device, 100, 1000, &status), 1000);
+    for (int round = 0; round < 2; round++) {
+        assert_int_equal(allocate_many(device, MIB / 2, 30, &status), spy.allocation_limit);
+        CHECK(status == ZCB_ERR_NO_MEMORY);
+    }
+}
+
+TEST_ONCE_ON("vulkan", more_kinds_of_copy_than_are_kept_recorded_stay_right)
+{
+    zcb_buffer *buffer = FILLED(.size = SMALL, .policy = ZCB_MUST_COPY);
+    for (size_t i = 0; i < 300; i++) {
+        ON_CPU(buffer, ZCB_WRITE, .offset = i % 150, .size = 8);
+        ON_GPU(buffer, ZCB_READ, .size = 160);
+    }
+}
+
+TEST_ONCE_ON("vulkan", a_dma_buf_is_acquired_and_released_and_a_refused_one_is_closed)
+{
+    producer camera = new_dma_buf(SMALL);
+    require_sharing_by("vulkan.dma_buf");
+    zcb_device *device = spied_device();
+    zcb_desc *desc = ZCB_DESC(.size = SMALL, .method = "vulkan.dma_buf");
+    OK(zcb_prove(device, desc->method, &(zcb_method_info)ZCB_INIT(zcb_method_info)));
+    size_t descriptors = open_descriptors();
+    for (int round = 0; round < 20; round++) {
+        zcb_buffer *buffer = NULL;
+        spy.seen = (spy_counts){0};
+        spy.allocate_result = round % 4 == 1 ? VK_ERROR_INVALID_EXTERNAL_HANDLE : VK_SUCCESS;
+        if (spy.allocate_result) {
+            REFUSED(ZCB_ERR_NO_METHOD, "VK_ERROR_INVALID_EXTERNAL_HANDLE",
+                    zcb_wrap_fd(device, ZCB_FD(camera.fd), desc, &buffer));
+        } else {
+            buffer = wrap_fd_on(device, camera, 0, desc);
+            ON_GPU(buffer, ZCB_WRITE);
+            release_into(buffer, camera.view);
+            CHECK(spy.seen.acquires > 0 && spy.seen.releases > 0);
+        }
+        OK(zcb_trim(device, 0));
+        assert_int_equal(open_descriptors(), descriptors);
+    }
+}
