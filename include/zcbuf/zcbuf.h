@@ -353,7 +353,7 @@ typedef struct zcb_use {
     /* Filled in by begin, for the range's first byte. */
     void *data;           /* CPU and outside access */
     uint64_t address;     /* GPU access by pointer: a CUdeviceptr */
-    void *handle;         /* GPU access by handle: a cl_mem */
+    void *handle;         /* GPU access by handle: a cl_mem or a VkBuffer */
     size_t handle_offset; /* where the range starts in that handle */
 
     uint64_t token; /* the library's; zero while no access is open */

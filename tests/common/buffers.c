@@ -54,7 +54,10 @@ zcb_buffer *wrap_on(zcb_device *device, const void *data, zcb_desc *desc)
 {
     require_support(desc->flags, true);
     zcb_buffer *buffer = NULL;
-    OK(zcb_wrap(device, data, configure(desc), &buffer));
+    zcb_status status = zcb_wrap(device, data, configure(desc), &buffer);
+    if (status == ZCB_ERR_NO_METHOD && !may_mirror() && mentions(zcb_error(), "import alignment"))
+        skip_because("the driver imports more than a page at a time, and would take in a guard");
+    OK(status);
     return own(buffer, desc, data);
 }
 

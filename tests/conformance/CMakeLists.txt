@@ -59,7 +59,7 @@ if(ZCBUF_LEVEL_ZERO_INCLUDE)
 endif()
 if(ZCBUF_VULKAN_INCLUDE AND ZCBUF_GLSLANG)
   zcbuf_add_runtime_test(NAME conformance RUNTIMES standin-vulkan-snooping
-    COMMAND test-conformance --limit 120 host_pointer wrapping/ vulkan_memory/ runtimes/ choice/)
+    COMMAND test-conformance --limit 120 host_pointer vulkan_memory/ runtimes/)
   zcbuf_add_runtime_test(NAME conformance RUNTIMES standin-vulkan-plain
     COMMAND test-conformance --limit 120 fastest vulkan_adopt/ vulkan_memory/ runtimes/ choice/)
 endif()

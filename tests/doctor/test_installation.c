@@ -194,6 +194,28 @@ static void with_no_driver_the_command_says_why(void **state)
     assert_contains(run->out, "lib\\x1b[2J\xef\xbf\xbd%s.so");
 }
 
+#ifdef ZCB_HAVE_VULKAN
+#define MANIFESTS "/usr/share/vulkan/icd.d/"
+#define NAMING(library)                                                                            \
+    "{\"ICD\": {\"api_version\": \"1.3\",\n \"library_path\" : \"" library "\"}}"
+
+static void vulkan_manifests_and_libraries_must_agree(void **state)
+{
+    (void)state;
+    put(LIBRARIES "libGLX_nvidia.so.0", "");
+    assert_contains(findings(), "icd-missing: " LIBRARIES "libGLX_nvidia.so.0 is installed");
+    put("/etc/vulkan/icd.d/any.json", NAMING("libGLX_nvidia.so.0"));
+    put(MANIFESTS "near/driver.so", "");
+    put(MANIFESTS "relative.json", NAMING(".\\/near\\/driver.so"));
+    assert_string_equal(findings(), "");
+
+    put(MANIFESTS "gone.json", NAMING("/opt/libgone.so"));
+    put(MANIFESTS "cut.json", "{\"ICD\": {\"library_path\": \"lib");
+    assert_contains(findings(), "icd-broken: " MANIFESTS "gone.json names \"/opt/libgone.so\"");
+    assert_contains(findings(), "cut.json has no library_path");
+}
+#endif
+
 #define IN_A_ROOT(test) cmocka_unit_test_setup_teardown(test, make_root, remove_root)
 
 int main(void)
@@ -209,6 +231,9 @@ int main(void)
 #endif
 #ifdef ZCB_HAVE_LEVEL_ZERO
         IN_A_ROOT(a_level_zero_driver_without_its_loader_is_found),
+#endif
+#ifdef ZCB_HAVE_VULKAN
+        IN_A_ROOT(vulkan_manifests_and_libraries_must_agree),
 #endif
         IN_A_ROOT(with_no_driver_the_command_says_why),
     };

@@ -6,6 +6,7 @@ set(compiler_cxx ${ZCBUF_CXX} -x c++ -std=c++11)
 set(vendor_header_cuda cuda.h)
 set(vendor_header_level_zero level_zero/ze_api.h)
 set(vendor_header_opencl CL/cl.h)
+set(vendor_header_vulkan vulkan/vulkan.h)
 
 set(include_dir "${PROJECT_SOURCE_DIR}/include")
 file(GLOB headers CONFIGURE_DEPENDS "${include_dir}/zcbuf/*.h")
