@@ -179,6 +179,7 @@ TEST_ONCE_ON("level_zero", with_no_event_to_be_had_an_end_waits_for_the_queue)
     DRIVER_OK(zeCommandQueueExecuteCommandLists, queue, 1, &list, NULL);
     rig.native->fail_next("zeEventCreate", ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY);
     OK(zcb_level_zero_queue_end(queue, ordinal(), uses, 2));
+    DRIVER_OK(zeCommandListReset, list); /* which is refused while it runs */
     memcpy(model_of(output), model_of(input), SMALL);
     ON_CPU(output, ZCB_READ);
 }
