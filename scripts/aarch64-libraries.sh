@@ -4,6 +4,8 @@
 set -euo pipefail
 # shellcheck source=tests/runtimes/folders.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../tests/runtimes/folders.sh"
+# shellcheck source=scripts/scratch-apt.sh
+source "$(dirname "${BASH_SOURCE[0]}")/scratch-apt.sh"
 
 packages=(libcmocka0 libcmocka-dev libjansson4 libjansson-dev)
 root=$tests_cache/aarch64
@@ -20,15 +22,10 @@ mkdir -p "$tests_cache"
 scratch=$(mktemp -d "$root.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-mkdir -p lists/partial cache root
-touch status
+mkdir root
 
-# A system's hooks, which run after an update, belong to its own lists.
-printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >apt.conf
 apt_get() {
-    apt-get -qq -c apt.conf -o APT::Architecture=arm64 -o APT::Architectures=arm64 \
-        -o Acquire::Languages=none -o Dir::State::Lists="$scratch/lists" \
-        -o Dir::State::status="$scratch/status" -o Dir::Cache="$scratch/cache" "$@"
+    scratch_apt apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 "$@"
 }
 
 # Sources that have no arm64 lists fail the update, and the others are still fetched.
