@@ -3,6 +3,8 @@ if(NOT ZCBUF_EXAMPLES)
 endif()
 
 add_subdirectory(video)
+add_subdirectory(camera)
+add_subdirectory(two_processes)
 
 # The small examples link their API as a user's program would, so each needs its library.
 find_library(ZCBUF_OPENCL_LOADER OpenCL)

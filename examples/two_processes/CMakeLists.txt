@@ -1,0 +1,2 @@
+add_executable(example-two-processes main.c)
+zcbuf_add_kernels(example-two-processes square_kernels kernels.cl)
