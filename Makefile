@@ -15,7 +15,7 @@ EMULATED_TESTS := pages headers cli-text video.y4m learn.search doctor-logic tun
 	tune-advice.standin-cuda bulk.standin-cuda-discrete
 space := $() $()
 
-.PHONY: all demo test test-aarch64 lint format clean
+.PHONY: all demo test test-all test-aarch64 lint format clean
 .NOTPARALLEL:
 
 all:
@@ -29,6 +29,14 @@ demo:
 test:
 	@scripts/packages.sh test
 	@tests/runtimes/install-pocl-remote.sh
+	@$(build)
+	@echo "The slow tests, which boot a guest kernel, are left out. 'make test-all' runs them too."
+	@scripts/test.sh '$(BUILD)' -LE slow
+
+test-all:
+	@scripts/packages.sh test guest
+	@tests/runtimes/install-pocl-remote.sh
+	@tests/guest/install.sh
 	@$(build)
 	@scripts/test.sh '$(BUILD)'
 

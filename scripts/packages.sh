@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # packages.sh GOAL...: names the Debian or Ubuntu packages that the goals lack, and installs those.
-# The goals are demo, video, test, format, lint, aarch64 and ci. GPU drivers and toolkits are never
-# installed.
+# The goals are demo, video, test, guest, format, lint, aarch64 and ci. GPU drivers and toolkits are
+# never installed.
 set -euo pipefail
 # shellcheck source=scripts/drivers.sh
 source "$(dirname "${BASH_SOURCE[0]}")/drivers.sh"
@@ -71,6 +71,7 @@ needs() {
         tool spirv-val spirv-tools
         printf '%s\n' libunwind8 libze-dev
         ;;
+    guest) [[ $HOSTTYPE != x86_64 ]] || tool qemu-system-x86_64 qemu-system-x86 ;;
     format) tool clang-format clang-format ;;
     lint)
         build_needs
@@ -88,6 +89,7 @@ needs() {
         ;;
     ci)
         needs test
+        needs guest
         needs lint
         needs video
         needs aarch64
@@ -97,7 +99,7 @@ needs() {
         tool clang clang
         ;;
     *)
-        echo "packages.sh: unknown goal '$1'; use demo, video, test, format, lint, aarch64 or ci" >&2
+        echo "packages.sh: unknown goal '$1'; use demo, video, test, guest, format, lint, aarch64 or ci" >&2
         exit 2
         ;;
     esac

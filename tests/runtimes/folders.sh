@@ -6,3 +6,5 @@ pocl_remote_prefix=$tests_cache/pocl-6.0
 pocl_remote_stamp=$pocl_remote_prefix/installed
 pocl_usm_prefix=$tests_cache/pocl-7.1
 pocl_usm_stamp=$pocl_usm_prefix/installed
+guest_kernel_folder=$tests_cache/guest-6.12
+lavapipe_25_folder=$tests_cache/lavapipe-25

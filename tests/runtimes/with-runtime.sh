@@ -15,8 +15,8 @@ usage() {
 $1
 usage: with-runtime.sh [--build FOLDER] RUNTIME COMMAND...
 runtimes: pocl pocl-basic pocl-remote pocl-usm rusticl clover oclgrind nvidia-opencl
-          nvidia-cuda lavapipe nvidia-vulkan standin-cuda-MODEL standin-opencl-MODEL
-          standin-vulkan-MODEL standin-level-zero-MODEL
+          nvidia-cuda lavapipe lavapipe-25 nvidia-vulkan standin-cuda-MODEL
+          standin-opencl-MODEL standin-vulkan-MODEL standin-level-zero-MODEL
 END
     exit 2
 }
@@ -180,6 +180,13 @@ use_lavapipe() {
     excuse_leaks_of lavapipe
 }
 
+use_lavapipe_25() {
+    [[ -d $lavapipe_25_folder ]] || missing "it is not unpacked (make test-all does that on Debian 12)"
+    # It needs the same libraries and layer as the system's.
+    use_lavapipe
+    use_vulkan_driver "$lavapipe_25_folder/icd.json"
+}
+
 use_nvidia_vulkan() {
     local driver
     driver=$(find_vulkan_manifest 'icd.d/nvidia_icd*.json') ||
@@ -212,7 +219,7 @@ forget_user_settings
 separate_caches
 case $runtime in
 nvidia-cuda | standin-cuda-*) hide_all_drivers_but cuda ;;
-lavapipe | nvidia-vulkan | standin-vulkan-*) hide_all_drivers_but vulkan ;;
+lavapipe | lavapipe-25 | nvidia-vulkan | standin-vulkan-*) hide_all_drivers_but vulkan ;;
 standin-level-zero-*) hide_all_drivers_but level_zero ;;
 *) hide_all_drivers_but opencl ;;
 esac
@@ -241,6 +248,7 @@ nvidia-opencl)
     ;;
 nvidia-cuda) require_nvidia libcuda.so.1 ;;
 lavapipe) use_lavapipe ;;
+lavapipe-25) use_lavapipe_25 ;;
 nvidia-vulkan) use_nvidia_vulkan ;;
 standin-cuda-?* | standin-opencl-?* | standin-vulkan-?* | standin-level-zero-?*) use_standin ;;
 *) usage "unknown runtime: $runtime" ;;

@@ -17,6 +17,7 @@ small_project() {
     printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(small NONE)' 'enable_testing()' \
         'add_custom_target(work ALL COMMAND touch built)' "$@" >CMakeLists.txt
     mock tests/runtimes/install-pocl-remote.sh </dev/null
+    mock tests/guest/install.sh <<<'touch guest'
     mock scripts/packages.sh <<<'echo "$*" >goals'
     mock scripts/demo.sh <<'END'
 printf %s "${VIDEO:-}" >video
@@ -78,6 +79,18 @@ case_skips_and_failures_are_counted_apart() {
     says "skipped 2 case(s) inside partly"
     says "skipped 3 case(s) inside suite"
     says "3 passed, 1 failed, 1 skipped"
+}
+
+case_only_test_all_sets_up_and_runs_the_slow_tests() {
+    small_project 'add_test(quick true)' 'add_test(long false)' \
+        'set_tests_properties(long PROPERTIES LABELS slow)'
+    exits 0 make test
+    says "'make test-all' runs them"
+    [[ ! -e guest ]] || fail "the guest was set up"
+    exits 2 make test-all
+    says "1 passed, 1 failed"
+    same "$(<goals)" "test guest"
+    [[ -e guest ]] || fail "the guest was not set up"
 }
 
 case_having_no_tests_is_a_failure() {
