@@ -9,23 +9,27 @@
 #include "bench/tune.h"
 #include "bench/workloads.h"
 
-/* A way that is slower than this at filling and reading cannot win, and would take minutes. */
-#define LEAST_BYTES_PER_US 1000
+/* A way that fills and reads this much slower than another cannot win, and could take minutes. */
+#define HOPELESS_FACTOR 8
 #define NOTICEABLE_US 10000
 
 /* The second frame is the first with all pages in place, and with an output to read. */
 static bool is_on_probation(const way *self)
 {
-    bench_role role = self->row->role;
-    return self->frames == 1 && self->trial->rig->driver->hands_out_uncached &&
-           (role == BENCH_HAND || role == BENCH_FORCED);
+    return self->frames == 1 && self->trial->rig->driver->hands_out_uncached;
 }
 
-static bool cpu_keeps_up(const job *work, double spent_us)
+/* Wall time has other programs' turns in it, and CPU time may come in coarse ticks. */
+static bool cpu_keeps_up(way *self, double wall_spent_us, double cpu_spent_us)
 {
-    double bytes = (double)(work->input.size + work->output.size);
-    return spent_us < NOTICEABLE_US || bytes / spent_us > LEAST_BYTES_PER_US ||
-           fail("the CPU fills and reads its buffers at only %.0f MB/s", bytes / spent_us);
+    double spent_us = fmin(wall_spent_us, cpu_spent_us);
+    double *least_us = &self->trial->least_copying_us;
+    if (*least_us == 0 || wall_spent_us < *least_us)
+        *least_us = wall_spent_us;
+    bool must_stay = self->row->role != BENCH_HAND && self->row->role != BENCH_FORCED;
+    return must_stay || spent_us < NOTICEABLE_US || spent_us <= HOPELESS_FACTOR * *least_us ||
+           fail("the CPU takes %.0f us to fill and read its buffers, and %.0f us for another way's",
+                spent_us, *least_us);
 }
 
 bool measure_frame(way *self, sample *taken)
@@ -45,9 +49,7 @@ bool measure_frame(way *self, sample *taken)
         if (!steps->end_read(self))
             return false;
     }
-    /* Wall time has other programs' turns in it, and CPU time may come in coarse ticks. */
-    if (on_probation &&
-        !cpu_keeps_up(contest->work, fmin(wall_us() - cycle_start, cpu_us() - cycle_cpu_start)))
+    if (on_probation && !cpu_keeps_up(self, wall_us() - cycle_start, cpu_us() - cycle_cpu_start))
         return false;
     if (steps->before_work && !steps->before_work(self))
         return false;

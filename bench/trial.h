@@ -23,7 +23,8 @@ typedef struct trial {
     unsigned group_size;
     void *inputs[SCENES];
     void *answers[SCENES];
-    void *received; /* the CPU reads each output into this */
+    void *received;          /* the CPU reads each output into this */
+    double least_copying_us; /* for any way's filling and reading; 0 until known */
 
     way *ways[BENCH_MAX_ROWS]; /* by row; NULL once a way has dropped out */
 } trial;
