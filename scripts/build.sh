@@ -43,4 +43,6 @@ note ZCBUF_CUDA_INCLUDE "without cuda.h from the CUDA toolkit, the CUDA parts ar
 note ZCBUF_LEVEL_ZERO_INCLUDE "without ze_api.h (libze-dev), the Level Zero parts are left out."
 note ZCBUF_NVCC "without nvcc, the examples and benchmarks have no CUDA kernels."
 note ZCBUF_OPENCL_INCLUDE "without CL/cl.h (opencl-c-headers), the OpenCL parts are left out."
+note ZCBUF_VULKAN_INCLUDE "without vulkan_core.h (libvulkan-dev), the Vulkan parts are left out."
+note ZCBUF_GLSLANG "without glslangValidator (glslang-tools), the programs have no Vulkan kernels."
 [[ -e $build/zcbuf ]] || echo "Note: the zcbuf command was left out. It needs Jansson (libjansson-dev)."

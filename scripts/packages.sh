@@ -63,7 +63,8 @@ needs() {
         build_needs
         opencl_loader
         printf '%s\n' libcmocka-dev pocl-opencl-icd mesa-opencl-icd
-        printf '%s\n' mesa-vulkan-drivers vulkan-validationlayers
+        printf '%s\n' libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers
+        tool glslangValidator glslang-tools
         tool oclgrind oclgrind
         tool clinfo clinfo
         tool ss iproute2

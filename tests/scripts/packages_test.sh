@@ -110,8 +110,8 @@ case_a_runtime_that_no_source_has_is_left_out() {
     echo oclgrind >unavailable
     exits 0 packages test
     says "This release has no oclgrind"
-    apt_calls_were update "install clinfo iproute2 libcmocka-dev mesa-opencl-icd \
-mesa-vulkan-drivers pocl-opencl-icd vulkan-validationlayers"
+    apt_calls_were update "install clinfo glslang-tools iproute2 libcmocka-dev libvulkan-dev \
+mesa-opencl-icd mesa-vulkan-drivers pocl-opencl-icd vulkan-validationlayers"
 }
 
 case_a_user_goes_through_sudo_or_is_told_the_command() {
