@@ -46,7 +46,7 @@ END
 
 machine_that_builds() {
     fresh_machine
-    printf '%s\n' libc6-dev opencl-c-headers libjansson-dev >installed
+    printf '%s\n' libc6-dev opencl-c-headers libjansson-dev libdw-dev >installed
     mock bin/cc </dev/null
     mock bin/cmake </dev/null
 }
@@ -61,7 +61,7 @@ apt_calls_were() {
 }
 
 case_names_the_missing_first_and_installs_them_once() {
-    local wanted='cmake gcc libc6-dev libjansson-dev opencl-c-headers pocl-opencl-icd'
+    local wanted='cmake gcc libc6-dev libdw-dev libjansson-dev opencl-c-headers pocl-opencl-icd'
     fresh_machine
     exits 0 packages demo
     same "${output%%$'\n'*}" "Missing packages, to be installed now: $wanted"
@@ -110,8 +110,9 @@ case_a_runtime_that_no_source_has_is_left_out() {
     echo oclgrind >unavailable
     exits 0 packages test
     says "This release has no oclgrind"
-    apt_calls_were update "install clinfo glslang-tools iproute2 libcmocka-dev libvulkan-dev \
-mesa-opencl-icd mesa-vulkan-drivers pocl-opencl-icd vulkan-validationlayers"
+    apt_calls_were update "install clinfo glslang-tools iproute2 libcmocka-dev libunwind8 \
+libvulkan-dev libze-dev \
+mesa-opencl-icd mesa-vulkan-drivers pocl-opencl-icd python3 spirv-tools vulkan-validationlayers"
 }
 
 case_a_user_goes_through_sudo_or_is_told_the_command() {
