@@ -18,6 +18,9 @@
 #define UDMABUF "udmabuf"
 #define MEMFD "memfd"
 
+/* How much of a buffer's reason the heaps that failed may take. */
+#define STORY_ROOM 200
+
 typedef struct listing {
     struct dirent **entries;
     size_t count;
@@ -144,7 +147,8 @@ zcb_status zcb_heap_allocate(const zcb_heap *heap, size_t size, int *fd, char *s
         if (status == ZCB_OK) {
             zcb_append(story, capacity, "from the heap \"%s\"", name);
             if (i)
-                zcb_append(story, capacity, " as a fallback (%.200s)", failures);
+                zcb_append(story, capacity, " as a fallback (%.*s%s)", STORY_ROOM, failures,
+                           strlen(failures) > STORY_ROOM ? "..." : "");
             return ZCB_OK;
         }
         if (status == ZCB_ERR_INVALID)

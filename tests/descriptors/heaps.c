@@ -49,7 +49,7 @@ TEST_ONCE(a_fallback_is_taken_only_if_named_and_is_reported)
     OK(allocate(ZCB_HEAP(.name = "system-dma32", .fallbacks = {"udmabuf", "system", "memfd"}),
                 SMALL));
     CHECK(strstr(said, "the dma-buf from the heap \"system\" as a fallback") &&
-          strstr(said, "system-dma32"));
+          strstr(said, "system-dma32") && strstr(said, "...)"));
     OK(allocate(ZCB_HEAP(.name = "udmabuf", .fallbacks = {"memfd"}), SMALL));
     CHECK(strstr(said, "the memfd from the heap \"memfd\" as a fallback"));
     EXPECT(ZCB_ERR_NO_MEMORY,
