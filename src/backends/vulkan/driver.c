@@ -17,18 +17,18 @@ static zcb_status load_locked(void)
     const char *named = zcb_environment("ZCBUF_VULKAN_LIBRARY");
     const char *why;
 #ifdef __ANDROID__
-    void *opened = zcb_library_open(named ? named : "libvulkan.so", &why);
+    const char *file = named ? named : "libvulkan.so";
 #else
-    void *opened = zcb_library_open(named ? named : "libvulkan.so.1", &why);
+    const char *file = named ? named : "libvulkan.so.1";
 #endif
-    if (opened) {
-        why = "the library lacks vkGetInstanceProcAddr";
-        system_loader =
-            (PFN_vkGetInstanceProcAddr)zcb_library_function(opened, "vkGetInstanceProcAddr");
-    }
-    if (!system_loader)
+    void *opened = zcb_library_open(file, &why);
+    if (!opened)
         return ZCB_FAIL(ZCB_ERR_NO_DEVICE, "no Vulkan driver%s: %s",
                         named ? " (ZCBUF_VULKAN_LIBRARY is set)" : "", why);
+    system_loader =
+        (PFN_vkGetInstanceProcAddr)zcb_library_function(opened, "vkGetInstanceProcAddr");
+    if (!system_loader)
+        return ZCB_FAIL(ZCB_ERR_NO_DEVICE, "%s lacks vkGetInstanceProcAddr", file);
     zcb_watch_forks();
     return ZCB_OK;
 }
