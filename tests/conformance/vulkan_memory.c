@@ -120,6 +120,22 @@ TEST_ONCE_ON("vulkan", an_import_is_never_rounded_into_a_page_that_is_not_there)
     }
 }
 
+TEST_ONCE_ON("vulkan", a_neighbour_whose_granule_is_taken_is_mirrored)
+{
+    if (!runtime_is("standin-vulkan-snooping"))
+        skip_because("the driver is not known to refuse a second import of a page");
+    uint8_t *first = granules(import_alignment());
+    uint8_t *second = first + SMALL;
+    zcb_buffer *imported = WRAP(first, .size = SMALL, .policy = ZCB_MUST_SHARE);
+    zcb_buffer *neighbour = WRAP(second, .size = SMALL);
+    zcb_buffer_info info = info_of(neighbour);
+    CHECK(is_mirror(info.method) && mentions(info.reason, "VK_ERROR_INVALID_EXTERNAL_HANDLE"));
+    ON_GPU(imported, ZCB_WRITE);
+    ON_GPU(neighbour, ZCB_WRITE);
+    release_into(neighbour, second);
+    release_into(imported, first);
+}
+
 TEST_EACH_ON("vulkan", small_neighbours_never_share_an_atom)
 {
     zcb_device *device = another_device(NULL);
