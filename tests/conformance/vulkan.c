@@ -310,6 +310,15 @@ TEST_ONCE_ON("vulkan", a_semaphore_that_jumps_to_its_end_means_a_lost_device)
     check_lost_device(VK_SUCCESS, UINT64_MAX);
 }
 
+TEST_ONCE_ON("vulkan", so_does_a_wait_that_ends_short_of_its_value)
+{
+    frame each = record_frame(spied_device(), false);
+    play(&each, 0);
+    OK(submit(&each, VK_NULL_HANDLE, 0));
+    spy.counter_value = 1;
+    REFUSED(ZCB_ERR_DRIVER, "VK_ERROR_DEVICE_LOST", zcb_cpu_begin(&ZCB_USE(each.output, ZCB_READ)));
+}
+
 TEST_ONCE_ON("vulkan", bad_work_is_refused_and_begins_nothing)
 {
     frame each = record_frame(rig.device, false);

@@ -10,13 +10,13 @@ static zcb_status wait_for_mark(const zcb_vulkan *vulkan, zcb_mark mark, bool bl
                                 .semaphoreCount = 1,
                                 .pSemaphores = &mark.timeline,
                                 .pValues = &mark.value};
-    do {
-        if (block)
-            ZCB_TRY(ZCB_VK_DEVICE(vulkan, vkWaitSemaphores, &info, UINT64_MAX));
-        ZCB_TRY(ZCB_VK_DEVICE(vulkan, vkGetSemaphoreCounterValue, mark.timeline, seen));
-    } while (block && *seen < mark.value);
+    VkResult waited = block ? VK_TIMEOUT : VK_SUCCESS;
+    while (waited == VK_TIMEOUT)
+        waited = vulkan->calls.vkWaitSemaphores(vulkan->context.device, &info, UINT64_MAX);
+    ZCB_TRY(zcb_vulkan_check("vkWaitSemaphores", waited));
+    ZCB_TRY(ZCB_VK_DEVICE(vulkan, vkGetSemaphoreCounterValue, mark.timeline, seen));
     /* Some drivers tell of a lost device only by letting all waits through. */
-    if (*seen == UINT64_MAX && mark.value != UINT64_MAX)
+    if ((*seen == UINT64_MAX && mark.value != UINT64_MAX) || (block && *seen < mark.value))
         return zcb_vulkan_check("vkGetSemaphoreCounterValue", VK_ERROR_DEVICE_LOST);
     return *seen >= mark.value ? ZCB_OK : ZCB_TIMEOUT;
 }
