@@ -15,17 +15,36 @@ endif()
 option(ZCBUF_COMMAND "Build the zcbuf command" ON)
 option(ZCBUF_EXAMPLES "Build the examples" ON)
 option(ZCBUF_TESTS "Build the tests" ON)
+option(ZCBUF_FRAMEWORKS "Build the examples and tests of the large frameworks that are found" ON)
 option(ZCBUF_WERROR "Treat warnings as errors" OFF)
 
+# The adapters are headers, so only their examples and tests need a C++ compiler.
+if(ZCBUF_EXAMPLES OR ZCBUF_TESTS)
+  include(CheckLanguage)
+  check_language(CXX)
+  if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+    set(CMAKE_CXX_STANDARD 17)
+    set(CMAKE_CXX_STANDARD_REQUIRED ON)
+    set(CMAKE_CXX_EXTENSIONS OFF)
+  endif()
+endif()
+
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes
-                    -Wmissing-prototypes -Wvla $<$<BOOL:${ZCBUF_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wvla
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+                    $<$<BOOL:${ZCBUF_WERROR}>:-Werror>)
 
 find_package(Threads REQUIRED)
 find_path(ZCBUF_OPENCL_INCLUDE CL/cl.h)
 find_path(ZCBUF_CUDA_INCLUDE cuda.h PATHS /usr/local/cuda/include)
 find_path(ZCBUF_VULKAN_INCLUDE vulkan/vulkan_core.h)
 find_path(ZCBUF_LEVEL_ZERO_INCLUDE level_zero/ze_api.h)
+
+file(GLOB frameworks CONFIGURE_DEPENDS cmake/frameworks/*.cmake)
+foreach(framework IN LISTS frameworks)
+  include(${framework})
+endforeach()
 
 enable_testing()
 add_subdirectory(src)

@@ -2,9 +2,14 @@ if(NOT ZCBUF_EXAMPLES)
   return()
 endif()
 
-add_subdirectory(video)
-add_subdirectory(camera)
-add_subdirectory(two_processes)
+# The video program comes first, since others use its parts.
+file(GLOB folders RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS */CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
+list(PREPEND folders video)
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+  add_subdirectory(${folder})
+endforeach()
 
 # The small examples link their API as a user's program would, so each needs its library.
 find_library(ZCBUF_OPENCL_LOADER OpenCL)

@@ -19,7 +19,7 @@ list_compiled_sources() {
         else
             echo "not in this build, so not checked: $file" >&2
         fi
-    done < <(list_files -name '*.c')
+    done < <(list_files -name '*.c' -o -name '*.cpp')
 }
 
 # Debian does not package it, so it comes from PyPI into the tests' cache.
