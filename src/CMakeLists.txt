@@ -14,6 +14,12 @@ target_include_directories(zcbuf PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(zcbuf PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(zcbuf PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/zcbuf.map)
 
+add_library(zcbuf_static STATIC $<TARGET_OBJECTS:zcbuf_objects>)
+set_target_properties(zcbuf_static PROPERTIES OUTPUT_NAME zcbuf LINKER_LANGUAGE C
+                                              ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(zcbuf_static PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(zcbuf_static PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
 # A frame's brackets run with cold caches, where a jump through the PLT is one more miss.
 target_compile_options(zcbuf_objects PRIVATE -fno-plt)
 
