@@ -14,8 +14,8 @@ usage() {
     cat >&2 <<END
 $1
 usage: with-runtime.sh [--build FOLDER] RUNTIME COMMAND...
-runtimes: pocl pocl-basic pocl-remote pocl-usm rusticl clover oclgrind nvidia-opencl
-          nvidia-cuda lavapipe lavapipe-25 nvidia-vulkan standin-cuda-MODEL
+runtimes: pocl pocl-basic pocl-remote pocl-usm rusticl clover oclgrind intel-cpu
+          nvidia-opencl nvidia-cuda lavapipe lavapipe-25 nvidia-vulkan standin-cuda-MODEL
           standin-opencl-MODEL standin-vulkan-MODEL standin-level-zero-MODEL
 END
     exit 2
@@ -51,6 +51,7 @@ forget_user_settings() {
     unset "${!OCL_ICD_@}" "${!OCLGRIND_@}" OPENCL_LAYERS POCL_DEVICES RUSTICL_ENABLE LP_CL
     unset "${!ZE_ENABLE_@}" "${!VK_LAYER_@}" "${!VK_LOADER_@}" "${!VK_KHRONOS_@}"
     unset VK_INSTANCE_LAYERS VK_ADD_LAYER_PATH VK_ADD_DRIVER_FILES
+    unset "${!CL_CONFIG_@}" "${!SYCL_@}" "${!UR_@}" ONEAPI_DEVICE_SELECTOR
 }
 
 # Nothing that zcbuf stores outlives a test, but compiled kernels do: each takes seconds to build.
@@ -144,6 +145,14 @@ use_pocl_usm() {
         missing "PoCL 7.1 is not installed (make test does that if micromamba or conda is on PATH)"
     use_opencl_driver "$(<"$pocl_usm_prefix/etc/OpenCL/vendors/pocl.icd")"
     excuse_leaks_of pocl
+}
+
+# Its TBB needs a newer libstdc++ than Debian 12's, which a C++ program would have loaded first.
+use_intel_cpu() {
+    [[ -e $intel_cpu_stamp ]] ||
+        missing "Intel's CPU runtime is not installed (tests/runtimes/install-intel-cpu.sh)"
+    use_opencl_driver "$intel_cpu_prefix/lib/intel-ocl-cpu/libintelocl.so"
+    export LD_LIBRARY_PATH=$intel_cpu_prefix/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 }
 
 # Prints the first manifest that matches, from the folders that the Vulkan loader reads and the one
@@ -242,6 +251,7 @@ clover)
     use_mesa_driver mesa
     ;;
 oclgrind) use_oclgrind ;;
+intel-cpu) use_intel_cpu ;;
 nvidia-opencl)
     require_nvidia libnvidia-opencl.so.1
     use_opencl_driver libnvidia-opencl.so.1
