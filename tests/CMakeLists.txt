@@ -39,6 +39,15 @@ function(zcbuf_add_runtime_test)
   endforeach()
 endfunction()
 
+# zcbuf_add_missing_test(<name> <why>)
+#
+# Stands for tests that could not be built, such as those of a framework that was not found. It is
+# a skip, or a failure when ZCBUF_REQUIRE_RUNTIMES=1.
+function(zcbuf_add_missing_test name why)
+  add_test(NAME ${name} COMMAND "${PROJECT_SOURCE_DIR}/tests/runtimes/missing.sh" ${name} "${why}")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
 # Folders whose targets the others use come first.
 set(folders standin/kernel common standin/cuda standin/cupti standin/opencl cli trace_common)
 file(GLOB entries RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS

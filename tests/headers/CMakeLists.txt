@@ -10,6 +10,8 @@ set(vendor_header_vulkan vulkan/vulkan.h)
 
 set(include_dir "${PROJECT_SOURCE_DIR}/include")
 file(GLOB headers CONFIGURE_DEPENDS "${include_dir}/zcbuf/*.h")
+# An adapter needs its framework, so its own tests compile it.
+list(FILTER headers EXCLUDE REGEX "/ffmpeg\\.h$")
 set(built_headers "")
 foreach(header IN LISTS headers)
   get_filename_component(name "${header}" NAME_WE)

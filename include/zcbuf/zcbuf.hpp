@@ -1,0 +1,679 @@
+/* zcbuf for C++17: handles, access guards and an allocator. docs/cpp.md is the guide.
+ *
+ *     auto device = zcb::Device::adopt(context);
+ *     auto frame = device.alloc(zcb::Desc(size).flow(ZCB_TO_GPU));
+ *     {
+ *         zcb::CpuAccess cpu(zcb::overwriting(frame));
+ *         capture_into(cpu.data());
+ *     }
+ *     zcb::GpuAccess gpu(queue, zcb::reading(frame));
+ *
+ * Each call waits, and may be used from threads, as the C function of the same name. Failures throw
+ * zcb::Error. Destructors never throw: they report to the handler of set_error_handler. Every
+ * handle gives its C object with get(), for the calls that are not repeated here.
+ */
+#ifndef ZCBUF_ZCBUF_HPP
+#define ZCBUF_ZCBUF_HPP
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <new>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <zcbuf/cuda.h>
+#include <zcbuf/level_zero.h>
+#include <zcbuf/opencl.h>
+#include <zcbuf/zcbuf.h>
+
+namespace zcb {
+
+/* ---- Errors -------------------------------------------------------------------------------- */
+
+class Error : public std::runtime_error {
+public:
+    Error(zcb_status status, const std::string &message, int driver_code = 0)
+        : std::runtime_error(std::string(zcb_status_name(status)) + ": " + message),
+          status_(status), driver_code_(driver_code)
+    {
+    }
+
+    zcb_status status() const noexcept { return status_; }
+    int driver_code() const noexcept { return driver_code_; }
+
+private:
+    zcb_status status_;
+    int driver_code_;
+};
+
+/* Throws unless the C call that has just returned gave ZCB_OK. */
+inline void check(zcb_status status)
+{
+    if (status != ZCB_OK)
+        throw Error(status, zcb_error(), zcb_driver_error());
+}
+
+/* Told of a failure that a destructor cannot throw, on that destructor's thread. */
+using ErrorHandler = void (*)(zcb_status status, const char *message) noexcept;
+
+namespace detail {
+
+inline void print_error(zcb_status status, const char *message) noexcept
+{
+    std::fprintf(stderr, "zcbuf: %s in a destructor: %s\n", zcb_status_name(status), message);
+}
+
+/* Visible, so that the shared libraries of a program have one between them. */
+ZCB_API inline std::atomic<ErrorHandler> error_handler{print_error};
+
+} // namespace detail
+
+/* Returns the handler before it. The default, which nullptr brings back, prints to stderr. */
+inline ErrorHandler set_error_handler(ErrorHandler handler) noexcept
+{
+    return detail::error_handler.exchange(handler ? handler : detail::print_error);
+}
+
+/* check(), for code that must not throw. */
+inline void report(zcb_status status) noexcept
+{
+    if (status != ZCB_OK)
+        detail::error_handler.load()(status, zcb_error());
+}
+
+/* ZCB_INIT, without the designated initializer that C++17 lacks: auto o = init<zcb_options>(); */
+template <class Struct> Struct init() noexcept
+{
+    Struct empty{};
+    empty.struct_size = sizeof empty;
+    return empty;
+}
+
+/* ---- Descriptions -------------------------------------------------------------------------- */
+
+/* A zcb_desc, written as a chain: Desc().plane(3 * width, height).flow(ZCB_TO_GPU) */
+class Desc {
+public:
+    Desc() = default;
+    explicit Desc(size_t bytes) noexcept { raw_.size = bytes; }
+    explicit Desc(const zcb_desc &raw) noexcept : raw_(raw) {}
+
+    Desc &size(size_t bytes) noexcept { return set(raw_.size, bytes); }
+    Desc &pitch_alignment(size_t bytes) noexcept { return set(raw_.pitch_alignment, bytes); }
+    Desc &flow(zcb_flow value) noexcept { return set(raw_.flow, value); }
+    Desc &gpu_use(zcb_gpu_use value) noexcept { return set(raw_.gpu_use, value); }
+    Desc &gpu_passes(uint32_t count) noexcept { return set(raw_.gpu_passes, count); }
+    Desc &gpu_width(zcb_gpu_width value) noexcept { return set(raw_.gpu_width, value); }
+    Desc &cpu_use(zcb_cpu_use value) noexcept { return set(raw_.cpu_use, value); }
+    Desc &policy(zcb_policy value) noexcept { return set(raw_.policy, value); }
+
+    /* Adds to the flags that are set already. */
+    Desc &flags(uint32_t more) noexcept { return set(raw_.flags, raw_.flags | more); }
+
+    /* The text is not copied. */
+    Desc &method(const char *name) noexcept { return set(raw_.method, name); }
+
+    /* The callback must not throw. */
+    Desc &on_release(void (*callback)(void *), void *context) noexcept
+    {
+        raw_.context = context;
+        return set(raw_.on_release, callback);
+    }
+
+    /* Adds the next plane. */
+    Desc &plane(size_t row_bytes, size_t rows, size_t pitch = 0, size_t offset = 0)
+    {
+        if (!row_bytes || !rows)
+            throw Error(ZCB_ERR_INVALID, "a plane needs at least one row of one byte");
+        for (zcb_plane &next : raw_.planes) {
+            if (!next.rows)
+                return set(next, zcb_plane{row_bytes, rows, pitch, offset});
+        }
+        throw Error(ZCB_ERR_INVALID, "a buffer has at most ZCB_MAX_PLANES planes");
+    }
+
+    const zcb_desc *get() const noexcept { return &raw_; }
+
+private:
+    template <class Field> Desc &set(Field &field, Field value) noexcept
+    {
+        field = value;
+        return *this;
+    }
+
+    zcb_desc raw_ = init<zcb_desc>();
+};
+
+/* ---- Handles ------------------------------------------------------------------------------- */
+
+namespace detail {
+
+/* Owns an object whose destruction can be refused. */
+template <class Object, zcb_status (*destroy)(Object *)> class Handle {
+public:
+    Handle() = default;
+    explicit Handle(Object *owned) noexcept : object_(owned) {}
+
+    Object *get() const noexcept { return object_.get(); }
+    explicit operator bool() const noexcept { return object_ != nullptr; }
+
+    /* Hands the C object, and the duty to release it, to the caller. */
+    [[nodiscard]] Object *detach() noexcept { return object_.release(); }
+
+    /* What the destructor does, but failures throw. While an access is open, the object stays. */
+    void reset()
+    {
+        zcb_status status = object_ ? destroy(object_.get()) : ZCB_OK;
+        if (status != ZCB_ERR_CONFLICT)
+            static_cast<void>(detach());
+        check(status);
+    }
+
+private:
+    struct Destroy {
+        void operator()(Object *object) const noexcept { report(destroy(object)); }
+    };
+    std::unique_ptr<Object, Destroy> object_;
+};
+
+} // namespace detail
+
+/* Made by Device::alloc or Device::wrap, or takes over a zcb_buffer. It may outlive its Device. */
+class Buffer : public detail::Handle<zcb_buffer, zcb_release> {
+public:
+    using Handle::Handle;
+
+    size_t size() const noexcept { return zcb_buffer_size(get()); }
+
+    const zcb_plane &plane(size_t index = 0) const
+    {
+        if (const zcb_plane *found = zcb_buffer_plane(get(), index))
+            return *found;
+        throw Error(ZCB_ERR_INVALID, "the buffer has no plane " + std::to_string(index));
+    }
+
+    /* Null without ZCB_FIXED_ADDRESS. Having it is no right of access. */
+    template <class T = void> T *data() const noexcept
+    {
+        return static_cast<T *>(zcb_buffer_data(get()));
+    }
+
+    zcb_buffer_info info() const
+    {
+        auto facts = init<zcb_buffer_info>();
+        check(zcb_buffer_get_info(get(), &facts));
+        return facts;
+    }
+
+    /* Waits for the GPU and hands a ZCB_CPU_AT_REST buffer back to CPU code. */
+    void reclaim() const { check(zcb_reclaim(get(), ZCB_FOREVER)); }
+};
+
+/* Made by Device::ring, or takes over a zcb_ring. */
+class Ring : public detail::Handle<zcb_ring, zcb_ring_destroy> {
+public:
+    using Handle::Handle;
+
+    /* The stage's next frame, or null when no more will come. Running out of time throws. */
+    [[nodiscard]] zcb_frame *take(zcb_stage stage, uint64_t timeout_ns = ZCB_FOREVER) const
+    {
+        zcb_frame *frame = nullptr;
+        zcb_status status = zcb_ring_take(get(), stage, timeout_ns, &frame);
+        if (status != ZCB_END)
+            check(status);
+        return frame;
+    }
+
+    void pass(zcb_frame *frame) const { check(zcb_ring_pass(get(), frame)); }
+    void finish() const { check(zcb_ring_finish(get())); }
+    void stop() const { check(zcb_ring_stop(get())); }
+};
+
+/* Closes its zcb_device once it and the Allocators made from it have gone. */
+class Device {
+public:
+    Device() = default;
+    explicit Device(zcb_device *owned) : device_(owned, close) {}
+    Device(Device &&) noexcept = default;
+    Device &operator=(Device &&) noexcept = default;
+
+    static Device open(const char *name = nullptr, const zcb_options &options = init<zcb_options>())
+    {
+        zcb_device *device = nullptr;
+        check(zcb_open(name, &options, &device));
+        return Device(device);
+    }
+
+    /* On the caller's cl_context. */
+    static Device adopt(_cl_context *context, _cl_device_id *id = nullptr,
+                        const zcb_options &options = init<zcb_options>())
+    {
+        zcb_device *device = nullptr;
+        check(zcb_opencl_adopt(context, id, &options, &device));
+        return Device(device);
+    }
+
+    /* On the caller's CUcontext; CUcontext{} is the current one. */
+    static Device adopt(CUctx_st *context, const zcb_options &options = init<zcb_options>())
+    {
+        zcb_device *device = nullptr;
+        check(zcb_cuda_adopt(context, &options, &device));
+        return Device(device);
+    }
+
+    zcb_device *get() const noexcept { return device_.get(); }
+    explicit operator bool() const noexcept { return get() != nullptr; }
+
+    /* For an object that must keep the device open, whatever becomes of this handle. */
+    std::shared_ptr<zcb_device> share() const noexcept { return device_; }
+
+    [[nodiscard]] Buffer alloc(const Desc &desc) const
+    {
+        zcb_buffer *buffer = nullptr;
+        check(zcb_alloc(get(), desc.get(), &buffer));
+        return Buffer(buffer);
+    }
+
+    [[nodiscard]] Buffer wrap(const void *data, const Desc &desc) const
+    {
+        zcb_buffer *buffer = nullptr;
+        check(zcb_wrap(get(), data, desc.get(), &buffer));
+        return Buffer(buffer);
+    }
+
+    /* One of the two descriptions may be std::nullopt. */
+    [[nodiscard]] Ring ring(const std::optional<Desc> &input, const std::optional<Desc> &output,
+                            size_t depth) const
+    {
+        zcb_ring *made = nullptr;
+        check(zcb_ring_create(get(), input ? input->get() : nullptr,
+                              output ? output->get() : nullptr, depth, &made));
+        return Ring(made);
+    }
+
+    zcb_device_info info() const
+    {
+        auto facts = init<zcb_device_info>();
+        check(zcb_device_get_info(get(), &facts));
+        return facts;
+    }
+
+    zcb_counters counters() const
+    {
+        auto counted = init<zcb_counters>();
+        check(zcb_device_get_counters(get(), &counted));
+        return counted;
+    }
+
+private:
+    /* zcb_close would keep to itself that a released buffer's work failed. */
+    static void close(zcb_device *device) noexcept
+    {
+        if (device)
+            report(zcb_collect(device, ZCB_FOREVER));
+        zcb_close(device);
+    }
+
+    std::shared_ptr<zcb_device> device_;
+};
+
+/* ---- Vectors ------------------------------------------------------------------------------- */
+
+namespace detail {
+
+/* One allocation. Copies of an allocator may remember it after its buffer has gone. */
+struct Block {
+    std::mutex lock;
+    Buffer buffer;
+    std::atomic<bool> lent{false}; /* a GpuAccess has begun since the last reclaim */
+
+    void reclaim()
+    {
+        const std::lock_guard<std::mutex> held(lock);
+        if (buffer)
+            buffer.reclaim();
+        lent = false;
+    }
+};
+
+/* What an allocator and its copies have in common. */
+class Blocks {
+public:
+    Blocks(std::shared_ptr<zcb_device> device, const Desc &hints)
+        : device_(std::move(device)), hints_(hints)
+    {
+        const zcb_desc *raw = hints.get();
+        if (!device_)
+            throw Error(ZCB_ERR_INVALID, "an allocator needs a device");
+        if (raw->size || raw->planes[0].rows)
+            throw Error(ZCB_ERR_INVALID, "an allocator's description has no size and no planes");
+        if (raw->method)
+            hints_.method(method_.assign(raw->method).c_str());
+        hints_.flags(ZCB_CPU_AT_REST);
+    }
+
+    std::shared_ptr<Block> take(size_t bytes, size_t alignment)
+    {
+        auto block = std::make_shared<Block>();
+        zcb_buffer *buffer = nullptr;
+        check(zcb_alloc(device_.get(), Desc(hints_).size(bytes).get(), &buffer));
+        block->buffer = Buffer(buffer);
+        if (reinterpret_cast<uintptr_t>(block->buffer.data()) % alignment)
+            throw Error(ZCB_ERR_INVALID, "the element type needs more alignment than buffers have");
+        const std::lock_guard<std::mutex> held(lock_);
+        live_.emplace(block->buffer.data(), block);
+        return block;
+    }
+
+    /* Null if the memory is not one of these. */
+    std::shared_ptr<Block> remove(const void *data) noexcept
+    {
+        const std::lock_guard<std::mutex> held(lock_);
+        auto node = live_.extract(data);
+        return node ? std::move(node.mapped()) : nullptr;
+    }
+
+private:
+    std::shared_ptr<zcb_device> device_;
+    Desc hints_;
+    std::string method_;
+    std::mutex lock_;
+    std::map<const void *, std::shared_ptr<Block>> live_;
+};
+
+} // namespace detail
+
+/* Puts a std::vector in ZCB_CPU_AT_REST buffers. From a GpuAccess on, the elements are the GPU's
+ * until zcb::reclaim(vector). Growing and copy construction reclaim by themselves, since a vector's
+ * allocator remembers the storage that it gave out; moving, swapping and destroying need not wait.
+ * Running out of memory throws zcb::Error. */
+template <class T> class Allocator {
+public:
+    using value_type = T;
+    using propagate_on_container_move_assignment = std::true_type;
+    using propagate_on_container_swap = std::true_type;
+
+    /* Implicit, for zcb::Vector<float> values(count, device). It keeps the device open. */
+    Allocator(const Device &device, const Desc &hints = Desc())
+        : blocks_(std::make_shared<detail::Blocks>(device.share(), hints))
+    {
+    }
+
+    template <class Other>
+    Allocator(const Allocator<Other> &other) noexcept
+        : blocks_(other.blocks_), storage_(other.storage_)
+    {
+    }
+
+    Allocator(const Allocator &) noexcept = default;
+    Allocator &operator=(const Allocator &) noexcept = default;
+    ~Allocator() = default;
+
+    /* The storage goes with the elements, but a vector that was moved from may be filled again. */
+    Allocator(Allocator &&other) noexcept { *this = std::move(other); }
+    Allocator &operator=(Allocator &&other) noexcept
+    {
+        blocks_ = other.blocks_;
+        storage_ = std::exchange(other.storage_, nullptr);
+        outgrown_ = std::exchange(other.outgrown_, nullptr);
+        return *this;
+    }
+
+    [[nodiscard]] T *allocate(size_t count)
+    {
+        static_assert(std::is_trivially_copyable_v<T>, "the GPU sees bytes, and may get a copy");
+        if (count > SIZE_MAX / sizeof(T))
+            throw std::bad_array_new_length();
+        if (!count)
+            return nullptr;
+        /* The vector is about to copy its elements from there. */
+        if (storage_)
+            storage_->reclaim();
+        outgrown_ = std::exchange(storage_, blocks_->take(count * sizeof(T), alignof(T)));
+        return storage_->buffer.template data<T>();
+    }
+
+    void deallocate(T *data, size_t /*count*/) noexcept
+    {
+        const std::shared_ptr<detail::Block> block = blocks_->remove(data);
+        if (!block)
+            return;
+        /* If the newest goes first, a constructor threw and the vector stays where it was. */
+        if (block == storage_)
+            storage_ = std::move(outgrown_);
+        outgrown_ = nullptr;
+        const std::lock_guard<std::mutex> held(block->lock);
+        block->buffer = Buffer();
+    }
+
+    /* Growth within the capacity allocates nothing, so it is noticed here. */
+    template <class Element, class... Arguments> void construct(Element *at, Arguments &&...values)
+    {
+        if (storage_ && storage_->lent.load(std::memory_order_relaxed))
+            storage_->reclaim();
+        ::new (static_cast<void *>(at)) Element(std::forward<Arguments>(values)...);
+    }
+
+    template <class Other> bool operator==(const Allocator<Other> &other) const noexcept
+    {
+        return blocks_ == other.blocks_;
+    }
+    template <class Other> bool operator!=(const Allocator<Other> &other) const noexcept
+    {
+        return blocks_ != other.blocks_;
+    }
+
+private:
+    template <class> friend class Allocator;
+    friend class Use;
+
+    std::shared_ptr<detail::Blocks> blocks_;
+    std::shared_ptr<detail::Block> storage_;
+    std::shared_ptr<detail::Block> outgrown_;
+};
+
+template <class T> using Vector = std::vector<T, Allocator<T>>;
+
+/* ---- Access -------------------------------------------------------------------------------- */
+
+/* What a guard is to open. That of a vector covers its size(), and goes stale as iterators do. */
+class Use {
+public:
+    Use(const zcb_use &raw) noexcept : raw_(raw) {}
+    Use(const Buffer &buffer, zcb_access access) noexcept : Use(buffer.get(), access) {}
+    Use(zcb_buffer *buffer, zcb_access access) noexcept
+    {
+        raw_.buffer = buffer;
+        raw_.access = access;
+    }
+
+    template <class T> Use(const Vector<T> &vector, zcb_access access)
+    {
+        if (vector.empty())
+            throw Error(ZCB_ERR_INVALID, "an empty vector has no bytes to access");
+        block_ = vector.get_allocator().storage_.get();
+        if (!block_ || block_->buffer.data() != vector.data())
+            throw Error(ZCB_ERR_INVALID, "the vector was moved to another copy of its allocator; "
+                                         "move it without naming one");
+        raw_.buffer = block_->buffer.get();
+        raw_.access = access;
+        raw_.size = vector.size() * sizeof(T);
+    }
+
+    /* The same for a range of bytes, or with rows for a rectangle. */
+    [[nodiscard]] Use part(size_t offset, size_t size, size_t rows = 0,
+                           size_t pitch = 0) const noexcept
+    {
+        Use narrowed = *this;
+        narrowed.raw_.offset = offset;
+        narrowed.raw_.size = size;
+        narrowed.raw_.rows = rows;
+        narrowed.raw_.pitch = pitch;
+        return narrowed;
+    }
+
+    const zcb_use &get() const noexcept { return raw_; }
+
+private:
+    template <class, size_t> friend class GpuAccess;
+    template <class T> friend void reclaim(const Vector<T> &vector);
+
+    zcb_use raw_{};
+    detail::Block *block_ = nullptr;
+};
+
+/* For a Buffer, a zcb_buffer * or a Vector. */
+template <class Target> Use reading(const Target &target)
+{
+    return Use(target, ZCB_READ);
+}
+template <class Target> Use writing(Target &&target)
+{
+    return Use(target, ZCB_WRITE);
+}
+template <class Target> Use overwriting(Target &&target)
+{
+    return Use(target, ZCB_OVERWRITE);
+}
+
+/* Waits for the GPU, and hands the elements back to CPU code. */
+template <class T> void reclaim(const Vector<T> &vector)
+{
+    if (!vector.empty())
+        reading(vector).block_->reclaim();
+}
+
+/* The CPU's access for as long as it lives. Beginning waits for the GPU's work on the buffer. */
+class CpuAccess {
+public:
+    explicit CpuAccess(const Use &use) : use_(use.get()) { check(zcb_cpu_begin(&use_)); }
+    CpuAccess(CpuAccess &&other) noexcept : use_(std::exchange(other.use_, zcb_use{})) {}
+    CpuAccess &operator=(CpuAccess &&) = delete;
+    ~CpuAccess() { report(close()); }
+
+    /* Empty if the GPU's work takes longer. */
+    [[nodiscard]] static std::optional<CpuAccess> within(const Use &use, uint64_t timeout_ns)
+    {
+        CpuAccess access;
+        access.use_ = use.get();
+        zcb_status status = zcb_cpu_begin_within(&access.use_, timeout_ns);
+        if (status == ZCB_TIMEOUT)
+            return std::nullopt;
+        check(status);
+        return access;
+    }
+
+    /* The range's first byte; null once the access has ended. */
+    template <class T = void> T *data() const noexcept { return static_cast<T *>(use_.data); }
+
+    void keep_reading() { check(zcb_cpu_keep_reading(&use_)); }
+
+    /* Ends it early, and failures throw. A second call does nothing. */
+    void end() { check(close()); }
+
+private:
+    CpuAccess() = default;
+    zcb_status close() noexcept { return use_.token ? zcb_cpu_end(&use_) : ZCB_OK; }
+
+    zcb_use use_{};
+};
+
+/* The bracket calls for a type of queue. zcbuf/vulkan.hpp adds VkQueue, and you may add yours. */
+template <class Queue> struct GpuApi;
+
+template <> struct GpuApi<_cl_command_queue *> {
+    static constexpr auto begin = zcb_opencl_begin;
+    static constexpr auto end = zcb_opencl_end;
+    static constexpr auto end_at = zcb_opencl_end_at;
+};
+
+template <> struct GpuApi<CUstream_st *> {
+    static constexpr auto begin = zcb_cuda_begin;
+    static constexpr auto end = zcb_cuda_end;
+    static constexpr auto end_at = zcb_cuda_end_at;
+};
+
+template <> struct GpuApi<_ze_command_list_handle_t *> {
+    static constexpr auto begin = zcb_level_zero_begin;
+    static constexpr auto end = zcb_level_zero_end;
+    static constexpr auto end_at = zcb_level_zero_end_at;
+};
+
+/* A GPU bracket on a queue, a stream or an immediate list. It covers the work queued while it
+ * lives, also when an exception ends it, and waits for none. */
+template <class Queue, size_t count> class GpuAccess {
+public:
+    template <class... Uses>
+    explicit GpuAccess(Queue queue, const Uses &...uses)
+        : queue_(std::move(queue)), uses_{{Use(uses).get()...}}
+    {
+        static_assert(count > 0 && sizeof...(uses) == count, "a bracket needs a use");
+        /* Even a bracket that fails may take a vector's bytes. */
+        for (detail::Block *block : {Use(uses).block_...}) {
+            if (block)
+                block->lent = true;
+        }
+        check(GpuApi<Queue>::begin(queue_, uses_.data(), count));
+    }
+
+    GpuAccess(GpuAccess &&other) noexcept
+        : queue_(std::move(other.queue_)), uses_(std::exchange(other.uses_, {}))
+    {
+    }
+    GpuAccess &operator=(GpuAccess &&) = delete;
+    ~GpuAccess() { report(close()); }
+
+    /* The uses in the order given, each with its handle, handle_offset and address. */
+    const zcb_use &operator[](size_t index) const { return uses_.at(index); }
+
+    /* A CUDA or Level Zero kernel's pointer to the range. */
+    template <class T = void> T *pointer(size_t index) const
+    {
+        return reinterpret_cast<T *>(static_cast<uintptr_t>(uses_.at(index).address));
+    }
+
+    /* Makes the uses the arguments first, first + 1, ... of an OpenCL kernel. */
+    void set_args(_cl_kernel *kernel, uint32_t first = 0) const
+    {
+        for (const zcb_use &use : uses_)
+            check(zcb_opencl_set_arg(kernel, first++, &use));
+    }
+
+    /* Ends it early, and failures throw. A second call does nothing. */
+    void end() { check(close()); }
+
+    /* Ends it at an event of the API, or at a Vulkan timeline and value. */
+    template <class... Event> void end_at(Event... event)
+    {
+        check(GpuApi<Queue>::end_at(event..., uses_.data(), count));
+    }
+
+    /* Ends it when no work was queued after all. */
+    void cancel() { check(zcb_gpu_cancel(uses_.data(), count)); }
+
+private:
+    zcb_status close() noexcept
+    {
+        return uses_[0].token ? GpuApi<Queue>::end(queue_, uses_.data(), count) : ZCB_OK;
+    }
+
+    Queue queue_;
+    std::array<zcb_use, count> uses_;
+};
+
+template <class Queue, class... Uses>
+GpuAccess(Queue, const Uses &...) -> GpuAccess<Queue, sizeof...(Uses)>;
+
+} // namespace zcb
+
+#endif
