@@ -1,0 +1,13 @@
+# The Python package. pip builds it through pyproject.toml, which sets SKBUILD.
+if(SKBUILD)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_path(ZCBUF_CUDA_INCLUDE cuda.h PATH_SUFFIXES nvidia/cuda_runtime/include nvidia/cu13/include)
+  if(NOT ZCBUF_CUDA_INCLUDE AND NOT ZCBUF_OPENCL_INCLUDE)
+    message(FATAL_ERROR "The Python package needs cuda.h or CL/cl.h (package opencl-c-headers)")
+  endif()
+elseif(ZCBUF_FRAMEWORKS AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.18)
+  find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
+endif()
+if(Python_Development.Module_FOUND)
+  add_subdirectory(python)
+endif()
