@@ -40,6 +40,8 @@ foreach(name arguments launch)
   add_topic(${name})
   add_test(NAME trace-command-${name} COMMAND test_trace_command_${name})
 endforeach()
+target_compile_definitions(test_trace_command_launch PRIVATE
+  INSTALLED_LAYERS="${zcbuf_bin_to_layers}")
 
 add_topic(library)
 if(TARGET standin_cupti)

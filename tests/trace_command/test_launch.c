@@ -95,16 +95,17 @@ static void any_prefix_works(void **state)
 {
     (void)state;
     static const char *const install =
-        "mkdir -p \"$2/bin\" \"$2/lib64/zcbuf\" && cp \"$1/zcbuf\" \"$2/bin\"";
+        "mkdir -p \"$2/bin\" \"$2/bin/" INSTALLED_LAYERS "\" && cp \"$1/zcbuf\" \"$2/bin\"";
+    static const char *const add_tracer = "cp \"$1\" \"$2/bin/" INSTALLED_LAYERS "\"";
     static const char *const run =
         "LD_LIBRARY_PATH=$1 TMPDIR=$2 \"$2/bin/zcbuf\" trace cat /proc/self/maps >out 2>err";
     const char *prefix = "a b:[c]*$LIB";
     assert_int_equal(SHELL(install, built(""), prefix), 0);
     assert_int_equal(SHELL(run, built(""), prefix), 1);
     assert_contains(text_of("err"), "cannot find libzcbuf-trace.so");
-    assert_int_equal(SHELL("cp \"$1\" \"$2/lib64/zcbuf\"", built("libzcbuf-trace.so"), prefix), 0);
+    assert_int_equal(SHELL(add_tracer, built("libzcbuf-trace.so"), prefix), 0);
     assert_int_equal(SHELL(run, built(""), prefix), 0);
-    assert_contains(text_of("out"), "$LIB/lib64/zcbuf/libzcbuf-trace.so");
+    assert_contains(text_of("out"), "/zcbuf/libzcbuf-trace.so");
 }
 
 static void a_static_program_is_a_gap(void **state)

@@ -17,6 +17,8 @@ add_executable(zcbuf_command
   tune_command.c)
 set_target_properties(zcbuf_command PROPERTIES OUTPUT_NAME zcbuf)
 target_link_libraries(zcbuf_command PRIVATE zcbuf zcbuf_bench zcbuf_cli_output m)
+set_source_files_properties(launch.c PROPERTIES
+  COMPILE_DEFINITIONS INSTALLED_LAYERS="${zcbuf_bin_to_layers}")
 
 if(TARGET zcbuf_trace_collect AND TARGET zcbuf_trace_report)
   target_sources(zcbuf_command PRIVATE launch.c program_file.c program_watch.c

@@ -1,9 +1,7 @@
 #include "tools/cli/launch.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
-#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -33,21 +31,11 @@ static bool is_in(const char *place, const char *name, char found[PATH_MAX])
     return realpath(place, folder) && join(found, folder, name) && access(found, R_OK) == 0;
 }
 
+/* Relative to the command, so that an installation can be moved. */
 static bool is_installed(const char *home, const char *name, char found[PATH_MAX])
 {
-    /* The pattern starts from a descriptor, since the folder's name may hold wildcards. */
-    int folder = open(home, O_PATH | O_CLOEXEC);
-    char pattern[64];
-    snprintf(pattern, sizeof pattern, "/proc/self/fd/%d/../{lib*,lib/*}/zcbuf", folder);
-    glob_t places = {0};
-    bool is_there = false;
-    if (glob(pattern, GLOB_BRACE, NULL, &places) == 0)
-        for (size_t i = 0; i < places.gl_pathc && !is_there; i++)
-            is_there = is_in(places.gl_pathv[i], name, found);
-    globfree(&places);
-    if (folder >= 0)
-        close(folder);
-    return is_there;
+    char place[PATH_MAX];
+    return join(place, home, INSTALLED_LAYERS) && is_in(place, name, found);
 }
 
 static bool find_library(char found[PATH_MAX], const char *name)
@@ -60,7 +48,7 @@ static bool find_library(char found[PATH_MAX], const char *name)
     strrchr(home, '/')[1] = '\0';
     if (is_in(home, name, found) || is_installed(home, name, found))
         return true;
-    complain("cannot find %s in %s or in %s../lib/zcbuf", name, home, home);
+    complain("cannot find %s in %s or in %s%s", name, home, home, INSTALLED_LAYERS);
     return false;
 }
 
