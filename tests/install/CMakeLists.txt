@@ -1,0 +1,19 @@
+# These build zcbuf again, or link it into programs of their own, with the machine's plain compiler.
+if(NOT ZCBUF_INSTALL OR NOT ZCBUF_FRAMEWORKS OR CMAKE_CROSSCOMPILING
+   OR CMAKE_C_FLAGS MATCHES "-fsanitize")
+  return()
+endif()
+
+if(NOT TARGET zcbuf_command OR NOT TARGET zcbuf_arm_import)
+  zcbuf_add_missing_test(install "the command or its OpenCL layers were left out of this build")
+  return()
+endif()
+
+add_test(NAME install.man COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/man_test.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(install.man PROPERTIES LABELS install SKIP_RETURN_CODE 77)
+
+foreach(way prefix deb subproject)
+  zcbuf_add_runtime_test(NAME install.${way} RUNTIMES pocl
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${way}_test.sh ${PROJECT_BINARY_DIR})
+  set_property(TEST install.${way}.pocl APPEND PROPERTY LABELS install)
+endforeach()
