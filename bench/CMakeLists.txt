@@ -19,3 +19,5 @@ endif()
 if(ZCBUF_VULKAN_INCLUDE)
   target_sources(zcbuf_bench PRIVATE driver_vulkan.c vulkan_replay.c)
 endif()
+
+add_subdirectory(race)

@@ -45,16 +45,6 @@ static void visit(trial *contest, size_t row)
     contest->ways[row]->spent_us += wall_us() - start;
 }
 
-static void shuffle(size_t *order, size_t count, uint64_t *seed)
-{
-    for (size_t i = 0; i < count; i++) {
-        size_t other = random_next(seed) % (i + 1);
-        order[i] = i;
-        order[i] = order[other];
-        order[other] = i;
-    }
-}
-
 /* Marks the rows that run in the next round, and gives whether all the contenders are steady. */
 static bool plan_round(const trial *contest, bool *runs)
 {
@@ -99,7 +89,7 @@ void race(trial *contest)
         rig_progress(contest->rig, "measuring", limit > 0 ? elapsed / limit : 0);
 
         size_t order[BENCH_MAX_ROWS];
-        shuffle(order, rows, &seed);
+        random_order(order, rows, &seed);
         for (size_t i = 0; i < rows; i++)
             if (for_all || runs[order[i]])
                 visit(contest, order[i]);

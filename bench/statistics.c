@@ -45,3 +45,13 @@ void random_fill(void *bytes, size_t size, uint64_t seed)
     }
     memcpy(next, &bits, size);
 }
+
+void random_order(size_t *order, size_t count, uint64_t *seed)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t other = random_next(seed) % (i + 1);
+        order[i] = i;
+        order[i] = order[other];
+        order[other] = i;
+    }
+}

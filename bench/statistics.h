@@ -25,4 +25,7 @@ double series_error(const series *all);
 uint64_t random_next(uint64_t *state);
 void random_fill(void *bytes, size_t size, uint64_t seed);
 
+/* The numbers below `count`, shuffled. */
+void random_order(size_t *order, size_t count, uint64_t *seed);
+
 #endif
