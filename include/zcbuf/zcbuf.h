@@ -238,6 +238,9 @@ enum {
      * ZCB_FIXED_ADDRESS. In the frames that it times, GPU begin and end wait for the queue, up to
      * 0.5 s each; see docs/learning.md. */
     ZCB_LEARN = 1 << 6,
+    /* OpenCL kernels must be given a pointer, as SYCL's USM kernels are. Methods with a cl_mem are
+     * ruled out, and a mirror's twin is device USM. Implies ZCB_ACCEPT_POINTER. */
+    ZCB_REQUIRE_POINTER = 1 << 7,
 };
 
 #define ZCB_MAX_PLANES 4

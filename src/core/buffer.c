@@ -17,7 +17,7 @@
 
 enum {
     KNOWN_FLAGS = ZCB_FIXED_ADDRESS | ZCB_CONCURRENT_READS | ZCB_CPU_AT_REST | ZCB_READ_ONLY |
-                  ZCB_ACCEPT_OFFSET | ZCB_ACCEPT_POINTER | ZCB_LEARN
+                  ZCB_ACCEPT_OFFSET | ZCB_ACCEPT_POINTER | ZCB_LEARN | ZCB_REQUIRE_POINTER
 };
 
 static zcb_status check_fields(const zcb_desc *desc, bool wrapped)
@@ -63,6 +63,10 @@ static zcb_status find_need(zcb_device *device, const zcb_desc *desc, bool wrapp
                        .wrapped = wrapped};
     if (wrapped || need->flags & (ZCB_CONCURRENT_READS | ZCB_CPU_AT_REST | ZCB_LEARN))
         need->flags |= ZCB_FIXED_ADDRESS;
+    if (need->flags & ZCB_REQUIRE_POINTER) {
+        need->flags |= ZCB_ACCEPT_POINTER;
+        need->pointer_twin = device->pointer_twin.name ? &device->pointer_twin : NULL;
+    }
 
     zcb_method *named = NULL;
     if (desc->method)

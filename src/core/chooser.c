@@ -40,6 +40,8 @@ static const char *obstacle_to_sharing(const zcb_need *need, const zcb_method *m
         return "the CPU cannot read it while the GPU does";
     if (method->traits & ZCB_TRAIT_POINTER_ONLY && !(need->flags & ZCB_ACCEPT_POINTER))
         return "it gives kernels a pointer, which takes ZCB_ACCEPT_POINTER";
+    if (need->pointer_twin && !(method->traits & ZCB_TRAIT_POINTER_ONLY))
+        return "it gives kernels a handle, and a pointer is required";
     if (need->misaligned && !(need->flags & ZCB_ACCEPT_OFFSET))
         return "the address is less aligned than kernels need (align it, or pass "
                "ZCB_ACCEPT_OFFSET)";
@@ -66,6 +68,8 @@ static judgement judge_mirror(const zcb_need *need, zcb_device_kind kind)
 {
     if (need->policy == ZCB_MUST_SHARE)
         return (judgement){RANK_RULED_OUT, "it copies, and the policy is must-share"};
+    if (need->pointer_twin && need->pointer_twin->missing)
+        return (judgement){RANK_RULED_OUT, need->pointer_twin->missing};
     if (need->policy == ZCB_MUST_COPY)
         return (judgement){RANK_BEST, "the policy is must-copy"};
     if (need->flow == ZCB_GPU_ONLY && !need->wrapped)

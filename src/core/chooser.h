@@ -9,6 +9,8 @@ typedef struct zcb_need {
     size_t size;
     const zcb_method *named;    /* the only one to consider, or NULL */
     const zcb_timings *timings; /* NULL leaves it to the rules */
+    /* What a mirror is made of if kernels must have a pointer and the API has a choice, or NULL. */
+    const zcb_method *pointer_twin;
     zcb_flow flow;
     zcb_gpu_use gpu_use;
     uint32_t gpu_passes;

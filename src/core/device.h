@@ -36,6 +36,8 @@ struct zcb_device {
     zcb_method twin;    /* device memory */
     zcb_method staging; /* CPU memory that copies fast, if any; its import pins the caller's */
     zcb_method plain;   /* CPU memory that the driver knows nothing of */
+    /* The twin for ZCB_REQUIRE_POINTER. An API with no name here ignores that flag. */
+    zcb_method pointer_twin;
 
     zcb_policy policy;
     zcb_wait_mode wait;

@@ -33,7 +33,7 @@ static const char *place_for_both_views(zcb_buffer *buffer, const zcb_mapping *m
     zcb_method *mirror = mirror_method(buffer->device);
     const zcb_proof *proof;
     if (!mirror || zcb_proof_for(buffer->device, mirror, (zcb_memory_class){0}, &proof) != ZCB_OK ||
-        proof->verdict == ZCB_UNAVAILABLE)
+        proof->verdict == ZCB_UNAVAILABLE || (need->pointer_twin && need->pointer_twin->missing))
         return "the device cannot mirror";
 
     zcb_policy policy = need->policy;
@@ -210,13 +210,11 @@ static bool is_in_ordered_view(const zcb_buffer *buffer)
 static void change_view(const zcb_use *use)
 {
     zcb_buffer *buffer = use->buffer;
-    zcb_device *device = buffer->device;
     zcb_block **spare = &buffer->learning.spare_twin;
     bool all_overwritten = use->access == ZCB_OVERWRITE && !use->offset && !use->size;
     if (buffer->place.twin) {
         zcb_transfer_stop_mirror(buffer, spare);
-    } else if (*spare ||
-               zcb_pool_take(device, &device->twin, buffer->layout.size, spare) == ZCB_OK) {
+    } else if (*spare || zcb_place_twin(buffer, spare) == ZCB_OK) {
         zcb_transfer_start_mirror(buffer, spare, all_overwritten);
     } else {
         *spare = NULL;

@@ -62,12 +62,19 @@ static zcb_status pin_or_borrow(const attempt *try)
     return import(try, &device->plain, callers_memory(try));
 }
 
+zcb_status zcb_place_twin(const zcb_buffer *buffer, zcb_block **twin)
+{
+    const zcb_method *method =
+        buffer->need.pointer_twin ? buffer->need.pointer_twin : &buffer->device->twin;
+    return zcb_pool_take(buffer->device, method, buffer->layout.size, twin);
+}
+
 static zcb_status make_mirror(attempt *try)
 {
     zcb_buffer *buffer = try->buffer;
     zcb_device *device = buffer->device;
     ZCB_TRY(zcb_proof_for(device, try->method, (zcb_memory_class){0}, &buffer->place.proof));
-    ZCB_TRY(zcb_pool_take(device, &device->twin, buffer->layout.size, &buffer->place.twin));
+    ZCB_TRY(zcb_place_twin(buffer, &buffer->place.twin));
     if (try->mapping)
         return pin_or_borrow(try);
     if (buffer->need.flow == ZCB_GPU_ONLY && !(buffer->need.flags & ZCB_FIXED_ADDRESS))

@@ -10,6 +10,9 @@ zcb_status zcb_place(zcb_buffer *buffer, const zcb_mapping *mapping);
 /* The CPU side of a mirror that zcbuf allocates. */
 zcb_status zcb_place_staging(zcb_buffer *buffer);
 
+/* Takes the kind of device memory that a mirror of this buffer needs. */
+zcb_status zcb_place_twin(const zcb_buffer *buffer, zcb_block **twin);
+
 /* Whether the buffer's descriptor may keep its import for the next buffer. */
 bool zcb_import_can_be_kept(const zcb_buffer *buffer);
 

@@ -75,6 +75,24 @@ TEST_EACH_ON("opencl", a_bare_pointer_is_given_only_to_a_caller_who_accepts_one)
                 zcb_alloc(rig.device, ZCB_DESC(.size = SMALL, .method = method), &buffer));
 }
 
+TEST_ONCE_ON("opencl", a_required_pointer_is_given_under_every_policy_or_refused)
+{
+    zcb_desc *desc = ZCB_DESC(.size = SMALL, .flags = ZCB_REQUIRE_POINTER, .policy = ZCB_MUST_COPY);
+    zcb_buffer *buffer;
+    if (proof_of("opencl.usm_host").verdict == ZCB_UNAVAILABLE) {
+        REFUSED(ZCB_ERR_NO_METHOD, "a pointer is required", zcb_alloc(rig.device, desc, &buffer));
+        return;
+    }
+    cl_kernel kernel = kernel_that_adds_one();
+    for (zcb_policy policy = ZCB_FASTEST; policy <= ZCB_MUST_COPY; policy++) {
+        note("policy %d", policy);
+        buffer = FILLED(.size = SMALL, .flags = ZCB_REQUIRE_POINTER, .policy = policy);
+        CHECK(zcb_opencl_address(buffer) && !zcb_opencl_mem(buffer));
+        add_one_to_a_range(kernel, buffer);
+        CHECK((info_of(buffer).bytes_to_cpu != 0) == (policy == ZCB_MUST_COPY));
+    }
+}
+
 TEST_EACH_ON("opencl", svm_and_usm_have_one_address_on_both_sides)
 {
     zcb_use use = ZCB_USE(ALLOC(.size = SMALL), ZCB_OVERWRITE);

@@ -38,6 +38,17 @@ static zcb_status copy_range(zcb_queue *queue, const zcb_copy *copy)
                              code, event);
 }
 
+static zcb_status copy_usm(zcb_queue *queue, const zcb_copy *copy)
+{
+    void *gpu = (void *)(uintptr_t)(copy->twin->address + copy->twin_offset + copy->area.offset);
+    void *cpu = copy->cpu + copy->area.offset;
+    cl_event event = NULL;
+    cl_int code = zcb_opencl_of(queue->device)
+                      ->usm.copy(queue->native, CL_FALSE, copy->to_gpu ? gpu : cpu,
+                                 copy->to_gpu ? cpu : gpu, copy->area.size, 0, NULL, &event);
+    return zcb_opencl_queued(queue, "clEnqueueMemcpyINTEL", code, event);
+}
+
 enum {
     TRIAL_BYTES = 256
 };
@@ -86,6 +97,9 @@ static bool may_copy_rectangles(zcb_device *device)
 
 zcb_status zcb_opencl_copy(zcb_queue *queue, const zcb_copy *copy)
 {
+    /* USM has no call for rectangles. */
+    if (!copy->twin->handle)
+        return copy->area.rows == 1 ? copy_usm(queue, copy) : ZCB_ERR_INVALID;
     if (copy->area.rows == 1)
         return copy_range(queue, copy);
     return may_copy_rectangles(queue->device) ? copy_rectangle(queue, copy) : ZCB_ERR_INVALID;

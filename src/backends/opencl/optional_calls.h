@@ -50,7 +50,13 @@ typedef struct zcb_opencl_usm {
     void *(CL_API_CALL *shared_alloc)(cl_context context, cl_device_id id,
                                       const cl_ulong *properties, size_t size, cl_uint alignment,
                                       cl_int *code);
+    void *(CL_API_CALL *device_alloc)(cl_context context, cl_device_id id,
+                                      const cl_ulong *properties, size_t size, cl_uint alignment,
+                                      cl_int *code);
     cl_int(CL_API_CALL *free)(cl_context context, void *pointer);
+    cl_int(CL_API_CALL *copy)(cl_command_queue queue, cl_bool blocking, void *to, const void *from,
+                              size_t size, cl_uint wait_count, const cl_event *wait_list,
+                              cl_event *event);
     zcb_set_pointer_arg *set_arg;
 } zcb_opencl_usm;
 

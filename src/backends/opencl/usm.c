@@ -4,6 +4,7 @@
 
 enum {
     DEVICE_HOST_MEM_CAPABILITIES = 0x4190,
+    DEVICE_DEVICE_MEM_CAPABILITIES = 0x4191,
     DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES = 0x4192,
     USM_ACCESS = 1 << 0,
     USM_CONCURRENT_ACCESS = 1 << 2,
@@ -15,7 +16,7 @@ static void destroy(zcb_device *device, zcb_memory *memory)
 {
     const zcb_opencl *opencl = zcb_opencl_of(device);
     /* The call that may not wait, since the core has waited for this block's own work. */
-    opencl->usm.free(opencl->context, memory->cpu);
+    opencl->usm.free(opencl->context, (void *)(uintptr_t)memory->address);
 }
 
 static zcb_status take(zcb_device *device, zcb_memory *memory, const char *call, cl_int code)
@@ -48,6 +49,23 @@ static zcb_status allocate_shared(zcb_device *device, zcb_memory *memory)
     return take(device, memory, "clSharedMemAllocINTEL", code);
 }
 
+static zcb_status allocate_twin(zcb_device *device, zcb_memory *memory)
+{
+    zcb_opencl *opencl = zcb_opencl_of(device);
+    cl_int code;
+    memory->address = (uintptr_t)opencl->usm.device_alloc(opencl->context, opencl->id, NULL,
+                                                          memory->size, DEFAULT_ALIGNMENT, &code);
+    memory->state = &opencl->usm;
+    return zcb_opencl_check("clDeviceMemAllocINTEL", code);
+}
+
+static const zcb_method twin_row = {
+    .name = "device USM",
+    .traits = ZCB_TRAIT_NO_CPU_VIEW | ZCB_TRAIT_POINTER_ONLY,
+    .allocate = allocate_twin,
+    .destroy = destroy,
+};
+
 static const zcb_method host_row = {
     .name = "opencl.usm_host",
     .traits = ZCB_TRAIT_POINTER_ONLY,
@@ -71,6 +89,8 @@ static bool find_calls(zcb_opencl *opencl)
     (usm->member = (__typeof__(usm->member))zcb_opencl_extension_function(opencl, name))
     FIND(host_alloc, "clHostMemAllocINTEL");
     FIND(shared_alloc, "clSharedMemAllocINTEL");
+    FIND(device_alloc, "clDeviceMemAllocINTEL");
+    FIND(copy, "clEnqueueMemcpyINTEL");
     FIND(free, "clMemFreeINTEL");
     FIND(set_arg, "clSetKernelArgMemPointerINTEL");
 #undef FIND
@@ -98,4 +118,11 @@ void zcb_opencl_offer_usm(zcb_device *device)
         offer(device, &shared_row, has_calls, DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES);
     if (device->info.kind == ZCB_DEVICE_DISCRETE)
         shared->traits |= ZCB_TRAIT_MIGRATES;
+
+    const zcb_opencl *opencl = zcb_opencl_of(device);
+    device->pointer_twin = twin_row;
+    if (!has_calls || !opencl->usm.device_alloc || !opencl->usm.copy ||
+        !(zcb_opencl_capabilities(opencl, DEVICE_DEVICE_MEM_CAPABILITIES) & USM_ACCESS))
+        device->pointer_twin.missing =
+            "a pointer is required, and the device has no USM for a twin";
 }
