@@ -18,6 +18,7 @@
 
 #include <atomic>
 #include <climits>
+#include <cstring>
 #include <forward_list>
 #include <memory>
 #include <mutex>
@@ -262,6 +263,8 @@ private:
             storage->own(Buffer(buffer), true);
             if (dims == 2) {
                 const zcb_plane &plane = storage->owned.plane();
+                if (plane.pitch % static_cast<size_t>(CV_ELEM_SIZE1(type)))
+                    throw Error(ZCB_ERR_INVALID, "the pitch would split a channel");
                 steps[0] = plane.pitch;
                 bytes = plane.pitch * (plane.rows - 1) + plane.row_bytes;
             }
@@ -466,7 +469,8 @@ protected:
         try {
             throw;
         } catch (const Error &error) {
-            zcb::detail::error_handler.load()(error.status(), error.what());
+            const size_t prefix = std::strlen(zcb_status_name(error.status())) + std::strlen(": ");
+            zcb::detail::error_handler.load()(error.status(), error.what() + prefix);
         } catch (const std::exception &error) {
             zcb::detail::error_handler.load()(ZCB_ERR_DRIVER, error.what());
         }
@@ -678,16 +682,19 @@ private:
         return use.handle;
     }
 
-    /* Sees that all the work is on the bracket's queue, or done. */
+    /* Sees that the result is in the buffer, or on its way there on the bracket's queue. */
     void settle()
     {
         const cv::UMat image = std::move(true_);
         const cv::UMat result = std::move(given_);
+        if (queue() != bracket_->queue()) {
+            cv::ocl::finish(); /* what was queued there may be using the buffer */
+            throw Error(ZCB_ERR_CONFLICT, "OpenCV's queue is not the one on which the UMatAccess "
+                                          "began, so its work may have run out of order");
+        }
         take_result(result, image);
         if (image.u->copyOnMap() && !image.u->refcount)
             image.handle(cv::ACCESS_READ); /* sends OpenCV's own copy back */
-        if (queue() != bracket_->queue())
-            cv::ocl::finish();
     }
 
     /* A Mat from UMat::getMat has the cl_mem mapped, so the last of those ends the bracket. */
