@@ -629,7 +629,7 @@ public:
         umat.rows = layout_.size.height;
         umat.cols = layout_.size.width;
         umat.step[0] = layout_.pitch;
-        umat.step[1] = umat.elemSize();
+        umat.step[1] = static_cast<size_t>(CV_ELEM_SIZE(layout_.type));
         umat.offset = layout_.offset;
         umat.updateContinuityFlag();
         umat.u = block.release();
