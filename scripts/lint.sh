@@ -6,6 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 source scripts/sources.sh
 # shellcheck source=tests/runtimes/folders.sh
 source tests/runtimes/folders.sh
+# shellcheck source=tests/python/packages.sh
+source tests/python/packages.sh
 
 build=$1
 failed=()
@@ -35,8 +37,14 @@ find_ruff() {
 check_python() {
     local ruff
     ruff=$(find_ruff) &&
-        list_files -name '*.py' | xargs -0 "$ruff" check --no-cache &&
-        list_files -name '*.py' | xargs -0 "$ruff" format --no-cache --check
+        list_files -name '*.py' -o -name '*.pyi' | xargs -0 "$ruff" check --no-cache &&
+        list_files -name '*.py' -o -name '*.pyi' | xargs -0 "$ruff" format --no-cache --check
+}
+
+# pyproject.toml names the sources.
+check_python_types() {
+    tests/python/install.sh &&
+        PYTHONPATH=$python_packages python3 -m mypy --cache-dir "$build/mypy"
 }
 
 echo "clang-format"
@@ -47,6 +55,9 @@ list_shell_scripts | xargs -0 shellcheck --external-sources || failed+=(shellche
 
 echo "ruff"
 check_python || failed+=(ruff)
+
+echo "mypy"
+check_python_types || failed+=(mypy)
 
 # Without carets, clang does not count the system headers' hidden warnings for every file.
 echo "clang-tidy"

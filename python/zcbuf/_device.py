@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from zcbuf import _layout, _native, _options
 from zcbuf._buffer import Buffer
-from zcbuf._errors import InvalidError, decode
+from zcbuf._errors import ConflictError, InvalidError, decode
 from zcbuf._options import Description, DeviceOptions
 
 if TYPE_CHECKING:
@@ -108,7 +108,12 @@ class Device:
         view = numpy.asarray(array if isinstance(array, numpy.ndarray) else memoryview(array))
         layout = _layout.of_array(view)
         fields = (*layout.plane(), *_options.buffer_fields(description, 0))
-        memory = _native.create_memory(self._open_handle(), view, fields)
+        try:
+            memory = _native.create_memory(self._open_handle(), view, fields)
+        except ConflictError as error:
+            raise ConflictError(
+                f"{error} (a closed buffer lasts as long as any GPU array of it)"
+            ) from None
         return Buffer(self, memory, layout, view.view(), wrapped=True)
 
     @property
