@@ -48,6 +48,18 @@ function(zcbuf_add_missing_test name why)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
+# zcbuf_add_copy_test(<name> <target> <filter>)
+#
+# Adds <name>.copies.pocl, which traces a case of a program on tests/common/harness.h. It must copy
+# nothing under must-share, and be caught copying under must-copy.
+function(zcbuf_add_copy_test name target filter)
+  if(TARGET zcbuf_command)
+    zcbuf_add_runtime_test(NAME ${name}.copies RUNTIMES pocl
+      COMMAND "${PROJECT_SOURCE_DIR}/tests/common/check_copies.sh" $<TARGET_FILE:zcbuf_command>
+              $<TARGET_FILE:${target}> ${filter})
+  endif()
+endfunction()
+
 # Folders whose targets the others use come first.
 set(folders standin/kernel common standin/cuda standin/cupti standin/opencl cli trace_common)
 file(GLOB entries RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS

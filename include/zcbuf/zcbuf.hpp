@@ -271,6 +271,14 @@ public:
         return Device(device);
     }
 
+    /* For a device that the caller closes, after its Allocators have gone. */
+    static Device borrow(zcb_device *device)
+    {
+        Device borrowed;
+        borrowed.device_.reset(device, [](zcb_device * /*unowned*/) {});
+        return borrowed;
+    }
+
     zcb_device *get() const noexcept { return device_.get(); }
     explicit operator bool() const noexcept { return get() != nullptr; }
 
@@ -331,25 +339,10 @@ private:
 
 namespace detail {
 
-/* One allocation. Copies of an allocator may remember it after its buffer has gone. */
-struct Block {
-    std::mutex lock;
-    Buffer buffer;
-    std::atomic<bool> lent{false}; /* a GpuAccess has begun since the last reclaim */
-
-    void reclaim()
-    {
-        const std::lock_guard<std::mutex> held(lock);
-        if (buffer)
-            buffer.reclaim();
-        lent = false;
-    }
-};
-
-/* What an allocator and its copies have in common. */
-class Blocks {
+/* The buffers of an allocator and its copies, each under the number of the vector that has it. */
+class Heap {
 public:
-    Blocks(std::shared_ptr<zcb_device> device, const Desc &hints)
+    Heap(std::shared_ptr<zcb_device> device, const Desc &hints)
         : device_(std::move(device)), hints_(hints)
     {
         const zcb_desc *raw = hints.get();
@@ -362,41 +355,86 @@ public:
         hints_.flags(ZCB_CPU_AT_REST);
     }
 
-    std::shared_ptr<Block> take(size_t bytes, size_t alignment)
+    uint64_t new_owner() noexcept { return ++owners_; }
+
+    /* Counts the GPU brackets, so that an allocator can tell cheaply that there has been none. */
+    void note_loan() noexcept { loans_++; }
+    uint64_t loans() const noexcept { return loans_.load(std::memory_order_relaxed); }
+
+    void *take(uint64_t owner, size_t bytes, size_t alignment)
     {
-        auto block = std::make_shared<Block>();
-        zcb_buffer *buffer = nullptr;
-        check(zcb_alloc(device_.get(), Desc(hints_).size(bytes).get(), &buffer));
-        block->buffer = Buffer(buffer);
-        if (reinterpret_cast<uintptr_t>(block->buffer.data()) % alignment)
+        zcb_buffer *raw = nullptr;
+        check(zcb_alloc(device_.get(), Desc(hints_).size(bytes).get(), &raw));
+        auto buffer = std::make_shared<Buffer>(Buffer(raw));
+        if (reinterpret_cast<uintptr_t>(buffer->data()) % alignment)
             throw Error(ZCB_ERR_INVALID, "the element type needs more alignment than buffers have");
         const std::lock_guard<std::mutex> held(lock_);
-        live_.emplace(block->buffer.data(), block);
-        return block;
+        return live_.emplace(owner, buffer)->second->data();
     }
 
-    /* Null if the memory is not one of these. */
-    std::shared_ptr<Block> remove(const void *data) noexcept
+    void give_back(uint64_t owner, const void *data) noexcept
+    {
+        Buffers::node_type released_after_unlocking;
+        const std::lock_guard<std::mutex> held(lock_);
+        if (auto entry = find(owner, data); entry != live_.end())
+            released_after_unlocking = live_.extract(entry);
+    }
+
+    zcb_buffer *buffer_at(uint64_t owner, const void *data)
     {
         const std::lock_guard<std::mutex> held(lock_);
-        auto node = live_.extract(data);
-        return node ? std::move(node.mapped()) : nullptr;
+        auto entry = find(owner, data);
+        return entry != live_.end() ? entry->second->get() : nullptr;
+    }
+
+    void reclaim(uint64_t owner)
+    {
+        std::vector<std::shared_ptr<Buffer>> owned;
+        std::unique_lock<std::mutex> held(lock_);
+        for (auto [entry, end] = live_.equal_range(owner); entry != end; ++entry)
+            owned.push_back(entry->second);
+        held.unlock();
+        for (const auto &buffer : owned)
+            buffer->reclaim();
     }
 
 private:
+    using Buffers = std::multimap<uint64_t, std::shared_ptr<Buffer>>;
+
+    Buffers::iterator find(uint64_t owner, const void *data) noexcept
+    {
+        for (auto [entry, end] = live_.equal_range(owner); entry != end; ++entry) {
+            if (entry->second->data() == data)
+                return entry;
+        }
+        /* vector(std::move(other), allocator) takes the storage and leaves the number behind. */
+        for (auto entry = live_.begin(); entry != live_.end(); ++entry) {
+            if (entry->second->data() == data) {
+                auto node = live_.extract(entry);
+                node.key() = owner;
+                return live_.insert(std::move(node));
+            }
+        }
+        return live_.end();
+    }
+
     std::shared_ptr<zcb_device> device_;
     Desc hints_;
     std::string method_;
+    std::atomic<uint64_t> owners_{0};
+    std::atomic<uint64_t> loans_{0};
     std::mutex lock_;
-    std::map<const void *, std::shared_ptr<Block>> live_;
+    Buffers live_;
 };
 
 } // namespace detail
 
 /* Puts a std::vector in ZCB_CPU_AT_REST buffers. From a GpuAccess on, the elements are the GPU's
- * until zcb::reclaim(vector). Growing and copy construction reclaim by themselves, since a vector's
- * allocator remembers the storage that it gave out; moving, swapping and destroying need not wait.
- * Running out of memory throws zcb::Error. */
+ * until zcb::reclaim(vector). Growth and copy construction reclaim by themselves; moving, swapping
+ * and destroying need not wait. Running out of memory throws zcb::Error.
+ *
+ * To know whose storage to reclaim, each copy of the allocator that you made gets a number. Copies
+ * of that copy keep it, since a vector also grows through temporaries. */
 template <class T> class Allocator {
 public:
     using value_type = T;
@@ -405,27 +443,28 @@ public:
 
     /* Implicit, for zcb::Vector<float> values(count, device). It keeps the device open. */
     Allocator(const Device &device, const Desc &hints = Desc())
-        : blocks_(std::make_shared<detail::Blocks>(device.share(), hints))
+        : heap_(std::make_shared<detail::Heap>(device.share(), hints))
     {
     }
 
+    Allocator(const Allocator &other) noexcept : Allocator(other.heap_, other.owner_) {}
     template <class Other>
-    Allocator(const Allocator<Other> &other) noexcept
-        : blocks_(other.blocks_), storage_(other.storage_)
+    Allocator(const Allocator<Other> &other) noexcept : Allocator(other.heap_, other.owner_)
     {
     }
 
-    Allocator(const Allocator &) noexcept = default;
-    Allocator &operator=(const Allocator &) noexcept = default;
-    ~Allocator() = default;
-
-    /* The storage goes with the elements, but a vector that was moved from may be filled again. */
-    Allocator(Allocator &&other) noexcept { *this = std::move(other); }
-    Allocator &operator=(Allocator &&other) noexcept
+    /* The number goes with the elements, and a vector that was moved from starts afresh. */
+    Allocator(Allocator &&other) noexcept : Allocator(other.heap_, other.owner_)
     {
-        blocks_ = other.blocks_;
-        storage_ = std::exchange(other.storage_, nullptr);
-        outgrown_ = std::exchange(other.outgrown_, nullptr);
+        if (other.owner_)
+            other.owner_ = heap_->new_owner();
+    }
+
+    Allocator &operator=(Allocator other) noexcept
+    {
+        heap_.swap(other.heap_);
+        owner_ = other.owner_;
+        loans_seen_ = 0;
         return *this;
     }
 
@@ -436,50 +475,50 @@ public:
             throw std::bad_array_new_length();
         if (!count)
             return nullptr;
-        /* The vector is about to copy its elements from there. */
-        if (storage_)
-            storage_->reclaim();
-        outgrown_ = std::exchange(storage_, blocks_->take(count * sizeof(T), alignof(T)));
-        return storage_->buffer.template data<T>();
+        /* The vector is about to copy its elements out of the storage that it has. */
+        heap_->reclaim(owner_);
+        return static_cast<T *>(heap_->take(owner_, count * sizeof(T), alignof(T)));
     }
 
-    void deallocate(T *data, size_t /*count*/) noexcept
-    {
-        const std::shared_ptr<detail::Block> block = blocks_->remove(data);
-        if (!block)
-            return;
-        /* If the newest goes first, a constructor threw and the vector stays where it was. */
-        if (block == storage_)
-            storage_ = std::move(outgrown_);
-        outgrown_ = nullptr;
-        const std::lock_guard<std::mutex> held(block->lock);
-        block->buffer = Buffer();
-    }
+    void deallocate(T *data, size_t /*count*/) noexcept { heap_->give_back(owner_, data); }
 
     /* Growth within the capacity allocates nothing, so it is noticed here. */
     template <class Element, class... Arguments> void construct(Element *at, Arguments &&...values)
     {
-        if (storage_ && storage_->lent.load(std::memory_order_relaxed))
-            storage_->reclaim();
+        if (uint64_t loans = heap_->loans(); loans != loans_seen_) {
+            heap_->reclaim(owner_);
+            loans_seen_ = loans;
+        }
         ::new (static_cast<void *>(at)) Element(std::forward<Arguments>(values)...);
+    }
+
+    Allocator select_on_container_copy_construction() const
+    {
+        heap_->reclaim(owner_);
+        return Allocator(heap_, 0);
     }
 
     template <class Other> bool operator==(const Allocator<Other> &other) const noexcept
     {
-        return blocks_ == other.blocks_;
+        return heap_ == other.heap_;
     }
     template <class Other> bool operator!=(const Allocator<Other> &other) const noexcept
     {
-        return blocks_ != other.blocks_;
+        return heap_ != other.heap_;
     }
 
 private:
     template <class> friend class Allocator;
     friend class Use;
 
-    std::shared_ptr<detail::Blocks> blocks_;
-    std::shared_ptr<detail::Block> storage_;
-    std::shared_ptr<detail::Block> outgrown_;
+    Allocator(std::shared_ptr<detail::Heap> heap, uint64_t owner) noexcept
+        : heap_(std::move(heap)), owner_(owner ? owner : heap_->new_owner())
+    {
+    }
+
+    std::shared_ptr<detail::Heap> heap_;
+    uint64_t owner_ = 0;
+    uint64_t loans_seen_ = 0;
 };
 
 template <class T> using Vector = std::vector<T, Allocator<T>>;
@@ -501,11 +540,9 @@ public:
     {
         if (vector.empty())
             throw Error(ZCB_ERR_INVALID, "an empty vector has no bytes to access");
-        block_ = vector.get_allocator().storage_.get();
-        if (!block_ || block_->buffer.data() != vector.data())
-            throw Error(ZCB_ERR_INVALID, "the vector was moved to another copy of its allocator; "
-                                         "move it without naming one");
-        raw_.buffer = block_->buffer.get();
+        const Allocator<T> allocator = vector.get_allocator();
+        heap_ = allocator.heap_.get();
+        raw_.buffer = heap_->buffer_at(allocator.owner_, vector.data());
         raw_.access = access;
         raw_.size = vector.size() * sizeof(T);
     }
@@ -526,10 +563,9 @@ public:
 
 private:
     template <class, size_t> friend class GpuAccess;
-    template <class T> friend void reclaim(const Vector<T> &vector);
 
     zcb_use raw_{};
-    detail::Block *block_ = nullptr;
+    detail::Heap *heap_ = nullptr;
 };
 
 /* For a Buffer, a zcb_buffer * or a Vector. */
@@ -550,7 +586,7 @@ template <class Target> Use overwriting(Target &&target)
 template <class T> void reclaim(const Vector<T> &vector)
 {
     if (!vector.empty())
-        reading(vector).block_->reclaim();
+        check(zcb_reclaim(reading(vector).get().buffer, ZCB_FOREVER));
 }
 
 /* The CPU's access for as long as it lives. Beginning waits for the GPU's work on the buffer. */
@@ -618,12 +654,13 @@ public:
         : queue_(std::move(queue)), uses_{{Use(uses).get()...}}
     {
         static_assert(count > 0 && sizeof...(uses) == count, "a bracket needs a use");
+        zcb_status status = GpuApi<Queue>::begin(queue_, uses_.data(), count);
         /* Even a bracket that fails may take a vector's bytes. */
-        for (detail::Block *block : {Use(uses).block_...}) {
-            if (block)
-                block->lent = true;
+        for (detail::Heap *heap : {Use(uses).heap_...}) {
+            if (heap)
+                heap->note_loan();
         }
-        check(GpuApi<Queue>::begin(queue_, uses_.data(), count));
+        check(status);
     }
 
     GpuAccess(GpuAccess &&other) noexcept

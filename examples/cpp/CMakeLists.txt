@@ -1,0 +1,6 @@
+find_library(ZCBUF_OPENCL_LOADER OpenCL)
+if(CMAKE_CXX_COMPILER AND ZCBUF_OPENCL_INCLUDE AND ZCBUF_OPENCL_LOADER)
+  add_executable(example-cpp vector.cpp)
+  target_include_directories(example-cpp SYSTEM PRIVATE ${ZCBUF_OPENCL_INCLUDE})
+  target_link_libraries(example-cpp PRIVATE zcbuf ${ZCBUF_OPENCL_LOADER} Threads::Threads)
+endif()

@@ -1,0 +1,31 @@
+if(NOT TARGET zcbuf_test_common OR NOT ZCBUF_OPENCL_INCLUDE OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+if(NOT CMAKE_CXX_COMPILER)
+  zcbuf_add_missing_test(cpp "there is no C++ compiler")
+  return()
+endif()
+
+# One file, unoptimised, since each one compiles the standard library's templates again.
+add_executable(test-cpp adapter.cpp)
+target_compile_options(test-cpp PRIVATE -O0 -g1)
+target_compile_definitions(test-cpp PRIVATE _GLIBCXX_ASSERTIONS)
+target_link_libraries(test-cpp PRIVATE zcbuf_test_common)
+
+set(runtimes pocl standin-opencl-mali-g610 nvidia-opencl)
+if(ZCBUF_CUDA_INCLUDE)
+  list(APPEND runtimes standin-cuda-tx2 nvidia-cuda)
+endif()
+zcbuf_add_runtime_test(NAME cpp RUNTIMES ${runtimes} COMMAND test-cpp --limit 120)
+if(ZCBUF_LEVEL_ZERO_INCLUDE)
+  zcbuf_add_runtime_test(NAME cpp RUNTIMES standin-level-zero-discrete
+                         COMMAND test-cpp --limit 120 queue_type)
+endif()
+if(ZCBUF_VULKAN_INCLUDE AND ZCBUF_GLSLANG)
+  zcbuf_add_runtime_test(NAME cpp RUNTIMES lavapipe COMMAND test-cpp --limit 120 queue_type)
+endif()
+zcbuf_add_copy_test(cpp test-cpp changing_frames)
+
+if(TARGET example-cpp)
+  zcbuf_add_runtime_test(NAME example.cpp RUNTIMES pocl nvidia-opencl COMMAND example-cpp)
+endif()
