@@ -10,7 +10,7 @@ set(vendor_header_vulkan vulkan/vulkan.h)
 
 set(include_dir "${PROJECT_SOURCE_DIR}/include")
 file(GLOB headers CONFIGURE_DEPENDS "${include_dir}/zcbuf/*.h")
-# An adapter needs its framework, so its own tests compile it.
+# An adapter needs its framework, so the glob leaves it out.
 list(FILTER headers EXCLUDE REGEX "/ffmpeg\\.h$")
 set(built_headers "")
 foreach(header IN LISTS headers)
@@ -32,6 +32,25 @@ foreach(header IN LISTS headers)
     set_tests_properties(headers.${name}.${language} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()
 endforeach()
+
+# The C++ headers that need no framework. Those that do are compiled by their own tests.
+function(add_header_test name header vendor)
+  add_test(NAME headers.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compile_alone.sh" ${header}
+                                        ${vendor} ${ARGN} "-I${include_dir}")
+  set_tests_properties(headers.${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+set(compiler_cxx17 ${ZCBUF_CXX} -x c++ -std=c++17)
+add_header_test(zcbuf_hpp zcbuf/zcbuf.hpp - ${compiler_cxx17})
+if(ZCBUF_VULKAN_INCLUDE)
+  add_header_test(vulkan_hpp zcbuf/vulkan.hpp - ${compiler_cxx17}
+                  -idirafter "${ZCBUF_VULKAN_INCLUDE}")
+endif()
+if(TARGET ffmpeg::avcodec)
+  foreach(language c cxx)
+    add_header_test(ffmpeg.${language} zcbuf/ffmpeg.h - ${compiler_${language}}
+                    -idirafter "${ZCBUF_FFMPEG_INCLUDE}")
+  endforeach()
+endif()
 
 add_test(NAME headers.exports COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_exports.sh"
          ${CMAKE_NM} $<TARGET_FILE:zcbuf> ${built_headers})

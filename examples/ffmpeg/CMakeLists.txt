@@ -1,0 +1,6 @@
+find_library(ZCBUF_OPENCL_LOADER OpenCL)
+if(TARGET ffmpeg::avformat AND ZCBUF_OPENCL_INCLUDE AND ZCBUF_OPENCL_LOADER)
+  add_executable(example-ffmpeg brightness.c)
+  target_include_directories(example-ffmpeg SYSTEM PRIVATE ${ZCBUF_OPENCL_INCLUDE})
+  target_link_libraries(example-ffmpeg PRIVATE zcbuf ffmpeg::avformat ${ZCBUF_OPENCL_LOADER})
+endif()

@@ -1,0 +1,25 @@
+if(NOT TARGET zcbuf_test_common OR NOT ZCBUF_OPENCL_INCLUDE OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+if(NOT TARGET ffmpeg::avcodec)
+  zcbuf_add_missing_test(ffmpeg "libavcodec of FFmpeg 5 or later was not found")
+  return()
+endif()
+
+add_executable(test-ffmpeg clip.c fixture.c decoding.c handling.c)
+target_compile_options(test-ffmpeg PRIVATE -O0)
+target_link_libraries(test-ffmpeg PRIVATE zcbuf_test_common ffmpeg::avcodec)
+
+set(runtimes pocl standin-opencl-mali-g610 nvidia-opencl)
+if(ZCBUF_CUDA_INCLUDE)
+  list(APPEND runtimes nvidia-cuda)
+endif()
+zcbuf_add_runtime_test(NAME ffmpeg RUNTIMES ${runtimes} COMMAND test-ffmpeg --limit 120)
+zcbuf_add_copy_test(ffmpeg test-ffmpeg p_and_b_frames)
+
+if(TARGET example-ffmpeg)
+  zcbuf_add_runtime_test(NAME example.ffmpeg RUNTIMES pocl
+                         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/example.sh $<TARGET_FILE:example-ffmpeg>)
+else()
+  zcbuf_add_missing_test(example.ffmpeg "libavformat or the OpenCL loader was not found")
+endif()
