@@ -480,7 +480,7 @@ void an_allocator_serves_as_the_default()
     const cv::Mat colour = frame.clone(), cube({3, 4, 5}, CV_32F, cv::Scalar(2));
     cv::UMat gray;
     cv::cvtColor(colour.getUMat(cv::ACCESS_READ), gray, cv::COLOR_BGR2GRAY);
-    cv::Mat::setDefaultAllocator(nullptr);
+    cv::Mat::setDefaultAllocator(cv::Mat::getStdAllocator());
 
     assert_non_null(buffer_of(colour));
     assert_int_equal(zcb_buffer_size(buffer_of(cube)), 60 * sizeof(float));
