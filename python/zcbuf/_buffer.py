@@ -164,7 +164,7 @@ class Use:
         # Made before the wait, while the GPU is still at work.
         array = storage.array.view() if self._rows is None else storage.array[self._rows]
         if self._access == READ:
-            array.setflags(False)
+            array.setflags(write=False)
         self._bracket = _native.begin_cpu(span, self._timeout)
         self._array = array
         return array
@@ -172,6 +172,6 @@ class Use:
     def __exit__(self, *exception: object) -> None:
         bracket, self._bracket = self._bracket, None
         if bracket is not None:
-            self._array.setflags(False)
+            self._array.setflags(write=False)
             del self._array
             bracket.end()
