@@ -3,6 +3,7 @@
 #include "util/hot.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,28 @@ void *zcb_library_open(const char *file, const char **why)
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     *why = library ? NULL : dlerror();
     return library;
+}
+
+typedef struct search {
+    const char *prefix;
+    char *path;
+} search;
+
+static int match_prefix(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size;
+    search *wanted = context;
+    const char *slash = object->dlpi_name ? strrchr(object->dlpi_name, '/') : NULL;
+    if (slash && strncmp(slash + 1, wanted->prefix, strlen(wanted->prefix)) == 0)
+        wanted->path = strdup(object->dlpi_name);
+    return wanted->path != NULL;
+}
+
+char *zcb_loaded_library_path(const char *prefix)
+{
+    search wanted = {prefix, NULL};
+    dl_iterate_phdr(match_prefix, &wanted);
+    return wanted.path;
 }
 
 zcb_function zcb_library_function(void *library, const char *name)

@@ -12,6 +12,9 @@ typedef struct zcb_symbol {
 
 /* NULL opens what the process has loaded globally. On failure `why` is the loader's text. */
 void *zcb_library_open(const char *file, const char **why);
+
+/* The path of a loaded library whose file name starts so, to be freed. NULL if there is none. */
+char *zcb_loaded_library_path(const char *prefix);
 zcb_function zcb_library_function(void *library, const char *name);
 
 /* One that the program or a preloaded library exports, or NULL. */

@@ -1,6 +1,7 @@
 #include "backends/opencl/driver.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "core/error.h"
 #include "os/library.h"
@@ -60,6 +61,15 @@ static attempt try_library(const char *file)
     return LOADED;
 }
 
+/* A Python wheel such as PyOpenCL's brings its own loader, renamed and out of the global scope. */
+static bool use_bundled_loader(void)
+{
+    char *path = zcb_loaded_library_path("libOpenCL-");
+    bool loaded = path && try_library(path) == LOADED;
+    free(path);
+    return loaded;
+}
+
 static zcb_status load_locked(void)
 {
     /* First what the program has itself, since its contexts come from there. */
@@ -82,6 +92,8 @@ static zcb_status load_locked(void)
         return ZCB_FAIL(ZCB_ERR_NO_DEVICE, "no OpenCL driver (ZCBUF_OPENCL_LIBRARY is set): %s",
                         zcb_error());
     }
+    if (use_bundled_loader())
+        return ZCB_OK;
     char cause[ZCB_MESSAGE_SIZE] = "";
     for (size_t i = 0; i < ZCB_COUNT(files); i++) {
         attempt result = try_library(files[i]);
