@@ -9,8 +9,12 @@ if(NOT TARGET zcbuf_command OR NOT TARGET zcbuf_arm_import)
   return()
 endif()
 
-add_test(NAME install.man COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/man_test.sh ${PROJECT_BINARY_DIR})
-set_tests_properties(install.man PROPERTIES LABELS install SKIP_RETURN_CODE 77)
+# pip's test enters the runtime itself, since its wheels are in the cache that a runtime hides.
+foreach(name man pip)
+  add_test(NAME install.${name}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.sh ${PROJECT_BINARY_DIR})
+  set_tests_properties(install.${name} PROPERTIES LABELS install SKIP_RETURN_CODE 77 TIMEOUT 600)
+endforeach()
 
 foreach(way prefix deb subproject)
   zcbuf_add_runtime_test(NAME install.${way} RUNTIMES pocl
