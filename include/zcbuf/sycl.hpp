@@ -55,18 +55,21 @@ inline bool has_reached_opencl(const sycl::event &event)
            event.get_backend() == opencl;
 }
 
-/* The driver's queue under a SYCL queue. */
-using NativeQueue = std::variant<cl_command_queue, ze_command_list_handle_t>;
+/* What the driver has under a SYCL queue: one of the two. */
+struct NativeQueue {
+    cl_command_queue queue;
+    ze_command_list_handle_t list;
+};
 
 /* A Level Zero command queue's bracket needs the ordinal of its group, which SYCL does not tell. */
 inline NativeQueue native_queue(const sycl::queue &queue)
 {
     require_known(queue.get_backend());
     if (queue.get_backend() == opencl)
-        return borrow_native(queue, clReleaseCommandQueue);
+        return {borrow_native(queue, clReleaseCommandQueue), nullptr};
     auto native = sycl::get_native<level_zero>(queue);
     if (auto *list = std::get_if<ze_command_list_handle_t>(&native))
-        return *list;
+        return {nullptr, *list};
     throw Error(ZCB_ERR_INVALID, "on Level Zero, make the queue with the property "
                                  "sycl::ext::intel::property::queue::immediate_command_list");
 }
@@ -108,8 +111,8 @@ inline void check_opencl(const std::string &call, cl_int code)
 template <class Value> Value mem_info(cl_mem mem, cl_mem_info name)
 {
     Value value{};
-    check_opencl("clGetMemObjectInfo",
-                 clGetMemObjectInfo(mem, name, sizeof(Value), &value, nullptr));
+    check_opencl("clGetMemObjectInfo", clGetMemObjectInfo(mem, name, sizeof(Value),
+                                                          static_cast<void *>(&value), nullptr));
     return value;
 }
 
@@ -149,14 +152,15 @@ sycl::buffer<T> make_sycl_buffer(const sycl::queue &queue, cl_mem mem, size_t of
 } // namespace sycl_detail
 
 template <> struct GpuApi<sycl_detail::NativeQueue> {
-    static zcb_status begin(const sycl_detail::NativeQueue &queue, zcb_use *uses, size_t count)
+    static zcb_status begin(sycl_detail::NativeQueue native, zcb_use *uses, size_t count)
     {
-        return std::visit([&](auto q) { return GpuApi<decltype(q)>::begin(q, uses, count); },
-                          queue);
+        return native.queue ? zcb_opencl_begin(native.queue, uses, count)
+                            : zcb_level_zero_begin(native.list, uses, count);
     }
-    static zcb_status end(const sycl_detail::NativeQueue &queue, zcb_use *uses, size_t count)
+    static zcb_status end(sycl_detail::NativeQueue native, zcb_use *uses, size_t count)
     {
-        return std::visit([&](auto q) { return GpuApi<decltype(q)>::end(q, uses, count); }, queue);
+        return native.queue ? zcb_opencl_end(native.queue, uses, count)
+                            : zcb_level_zero_end(native.list, uses, count);
     }
     static constexpr auto end_at = zcb_opencl_end_at;
 };
@@ -281,7 +285,7 @@ private:
         return sycl_detail::native_queue(queue);
     }
 
-    bool on_opencl() const noexcept { return std::holds_alternative<cl_command_queue>(native_); }
+    bool on_opencl() const noexcept { return native_.queue != nullptr; }
     bool is_open() const { return access_[0].token != 0; }
 
     const zcb_use &open_use(size_t index) const
@@ -302,8 +306,8 @@ private:
     /* On Level Zero a SYCL queue has several lists, and orders only its own commands among them. */
     void finish_own_commands() const
     {
-        if (auto *list = std::get_if<ze_command_list_handle_t>(&native_))
-            sycl_detail::finish(*list);
+        if (native_.list)
+            sycl_detail::finish(native_.list);
     }
 
     sycl::queue queue_;

@@ -30,3 +30,12 @@ endif()
 if(ZCBUF_EXAMPLES)
   add_sycl_test(example "${PROJECT_BINARY_DIR}/example-sycl")
 endif()
+
+# On request, since it takes longer than the build. Only DPC++'s own clang-tidy reads its headers.
+add_custom_target(tidy-sycl
+  COMMAND "${ZCBUF_SYCL_ROOT}/bin/compiler/clang-tidy" --quiet --header-filter=zcbuf/sycl.hpp
+          --checks=-clang-analyzer-* tests/sycl/test_sycl.cpp examples/sycl/gray.cpp
+          -- ${ZCBUF_SYCL_FLAGS} -isystem "${ZCBUF_SYCL_ROOT}/include" -Wno-deprecated-declarations
+          -DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  VERBATIM)
