@@ -16,10 +16,12 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libunwind8)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ocl-icd-libopencl1 | libopencl1, libvulkan1, libze1")
 
 # The packages of programs that link libzcbuf take their dependency from shlibs.
-set(shlibs ${PROJECT_BINARY_DIR}/package/shlibs)
+set(control ${PROJECT_BINARY_DIR}/package)
 get_target_property(soversion zcbuf SOVERSION)
-file(WRITE ${shlibs} "libzcbuf ${soversion} zcbuf (>= ${PROJECT_VERSION})\n")
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${shlibs})
+file(WRITE ${control}/shlibs "libzcbuf ${soversion} zcbuf (>= ${PROJECT_VERSION})\n")
+# Older versions of CPack write no script that runs ldconfig.
+file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
 include(CPack)

@@ -16,9 +16,9 @@ package=build/zcbuf_${version}_$(dpkg --print-architecture).deb
 exits 0 dpkg-deb --contents "$package"
 same "$(grep -Ev '^(lrwxrwxrwx|[d-]rw.r-.r-.) root/root .* \./(usr/.*)?$' <<<"$output")" ""
 
-exits 0 dpkg-deb --info "$package" shlibs postinst
+exits 0 dpkg-deb --info "$package" shlibs triggers
 says "libzcbuf 0 zcbuf (>= $version)"
-says ldconfig
+says "activate-noawait ldconfig"
 
 exits 0 dpkg-deb --extract "$package" root
 libdir=$scratch/root/usr/lib/$(dpkg-architecture --query DEB_HOST_MULTIARCH)
