@@ -1,5 +1,8 @@
 # The Python package. pip builds it through pyproject.toml, which sets SKBUILD.
 if(SKBUILD)
+  if(NOT SKBUILD_PROJECT_VERSION STREQUAL PROJECT_VERSION)
+    message(FATAL_ERROR "pyproject.toml and CMakeLists.txt give different versions")
+  endif()
   find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
   find_path(ZCBUF_CUDA_INCLUDE cuda.h PATH_SUFFIXES nvidia/cuda_runtime/include nvidia/cu13/include)
   if(NOT ZCBUF_CUDA_INCLUDE AND NOT ZCBUF_OPENCL_INCLUDE)
