@@ -1,3 +1,5 @@
+import mmap
+
 import numpy
 import pyopencl
 import pytest
@@ -46,3 +48,13 @@ def test_wrong_queues(gpu, device):
         zcbuf.opencl.adopt(gpu.context)
     with pytest.raises(zcbuf.WrongDeviceError, match="CUDA"), zcbuf.cuda.access(buffer.read()):
         pass
+
+
+def test_an_array_is_the_last_to_hold_shared_wrapped_memory(gpu):
+    pages = mmap.mmap(-1, 1 << 18)
+    with gpu.open(policy="must-share").wrap(pages) as buffer, gpu.access(buffer.read()) as (array,):
+        pass
+    with pytest.raises(BufferError):
+        pages.close()
+    del array
+    pages.close()
