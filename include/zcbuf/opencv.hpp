@@ -53,13 +53,16 @@ inline Device adopt(const zcb_options &options = init<zcb_options>())
 /* The other way round: OpenCV uses the device's context on this thread, with a new queue. */
 inline void attach(const Device &device)
 {
-    _cl_context *context = zcb_opencl_context(device.get());
-    if (!context)
+    _cl_context *handle = zcb_opencl_context(device.get());
+    if (!handle)
         throw Error(ZCB_ERR_WRONG_DEVICE, "OpenCV's UMats need an OpenCL device");
-    cv::ocl::OpenCLExecutionContext::create(
-        cv::ocl::Context::fromHandle(context),
-        cv::ocl::Device::fromHandle(zcb_opencl_device_id(device.get())))
-        .bind();
+    /* OpenCV knows a context's devices only by its own objects for them. */
+    const cv::ocl::Context context = cv::ocl::Context::fromHandle(handle);
+    size_t index = 0;
+    while (index + 1 < context.ndevices() &&
+           context.device(index).ptr() != zcb_opencl_device_id(device.get()))
+        index++;
+    cv::ocl::OpenCLExecutionContext::create(context, context.device(index)).bind();
 }
 
 /* ---- What Mats and UMats hold on to -------------------------------------------------------- */
