@@ -21,7 +21,7 @@ add_sycl_test(copied ${must_copy} ${program})
 
 if(TARGET zcbuf_command AND TARGET zcbuf_tracer)
   set(traced $<TARGET_FILE:zcbuf_command> trace --fail-on-copy -- ${program})
-  add_sycl_test(traced ${traced} pointers buffers kept_buffers vectors)
+  add_sycl_test(traced ${traced} pointers buffers kept_buffers wrapped_pointers vectors)
   # 2 cases, 2 queues, 4 frames, 2 directions, 280004 bytes.
   add_sycl_test(trace-sees-copies ${expect} "failed: 8960128 bytes copied"
                 ${must_copy} ${traced} pointers buffers)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs DPC++ and Intel's CPU runtime, for the SYCL example and tests. They are under Intel's own
-# licence and take 2.6 GB, so `make test` never runs this. Run CMake again afterwards.
+# licence and take 3 GB, so `make test` never runs this. Run CMake again afterwards.
 set -euo pipefail
 runtimes_dir=$(dirname "${BASH_SOURCE[0]}")/../runtimes
 # shellcheck source=tests/runtimes/folders.sh

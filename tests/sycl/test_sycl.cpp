@@ -189,6 +189,20 @@ void kept_buffers(Rig &rig)
     rig.check_copies(frames * bytes);
 }
 
+void wrapped_pointers(Rig &rig)
+{
+    alignas(4096) static Word mine[words];
+    zcb::Buffer buffer = rig.device.wrap(mine, zcb::Desc(bytes).flags(ZCB_REQUIRE_POINTER));
+    for (Word frame = 0; frame < frames; frame++) {
+        fill(buffer, frame);
+        zcb::SyclAccess gpu(rig.queue, zcb::writing(buffer));
+        transform(rig.queue, gpu.pointer<Word>(0), gpu.pointer<Word>(0));
+        gpu.end();
+        CHECK(holds_result(buffer, frame) && is_result(mine, frame));
+    }
+    rig.check_copies(frames * bytes);
+}
+
 void vectors(Rig &rig)
 {
     zcb::Vector<Word> values(words, {rig.device, zcb::Desc().flags(ZCB_REQUIRE_POINTER)});
@@ -432,6 +446,7 @@ constexpr Case cases[] = {
     CASE(pointers),
     CASE(buffers),
     CASE(kept_buffers),
+    CASE(wrapped_pointers),
     CASE(vectors),
     CASE(ranges),
     CASE(ending_does_not_wait_for_the_device),
