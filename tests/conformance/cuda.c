@@ -106,7 +106,7 @@ TEST_ONCE_ON("cuda", no_wait_ends_on_what_a_stream_stored_for_an_earlier_frame)
 {
     zcb_buffer *buffer = FILLED(.size = SMALL, .flow = ZCB_TO_CPU, .gpu_use = ZCB_USE_ONCE);
     for (int frame = 0; frame < 1200; frame++) {
-        if (frame % 100 == 50)
+        if (frame % 100 == 50 && zcb_driver_function(rig.device, "cuStreamWriteValue32_v2"))
             rig.native->fail_next("cuStreamWriteValue32", CUDA_ERROR_NOT_SUPPORTED);
         ON_GPU(buffer, ZCB_WRITE);
         ON_CPU(buffer, ZCB_READ);
