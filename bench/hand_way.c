@@ -134,7 +134,7 @@ static bool record(hand_way *self, unsigned stages)
     if (!calls->start(rig, &self->recordings[stages]))
         return false;
     bool queued = queue_stages(self, &all, stages);
-    return calls->stop(rig, self->recordings[stages], false) && queued;
+    return calls->stop(rig, self->recordings[stages]) && queued;
 }
 
 static bool update_recordings(hand_way *self)

@@ -11,7 +11,7 @@ typedef struct replayer {
     /* What is queued between these two takes the place of what was recorded before. Start makes
      * the recording if it is NULL, and every start that works takes a stop. */
     bool (*start)(bench_rig *rig, recording **work);
-    bool (*stop)(bench_rig *rig, recording *work, bool for_zcbuf);
+    bool (*stop)(bench_rig *rig, recording *work);
     void (*discard)(recording *work);
 
     /* By hand: what can be done ahead of a frame, and then its submission and the wait. */

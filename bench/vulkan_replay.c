@@ -81,13 +81,10 @@ static bool start(bench_rig *rig, recording **work)
     return true;
 }
 
-static bool stop(bench_rig *rig, recording *work, bool for_zcbuf)
+static bool stop(bench_rig *rig, recording *work)
 {
     stream_of(rig)->recording = NULL;
-    if (!for_zcbuf)
-        vulkan_commands_enter(&work->commands, VK_PIPELINE_STAGE_HOST_BIT);
-    else if (!zcbuf_ok(zcb_vulkan_record_barrier(rig->device, work->commands.buffer)))
-        return false;
+    vulkan_commands_enter(&work->commands, VK_PIPELINE_STAGE_HOST_BIT);
     return runner_ok(vulkan_commands_stop(&work->commands));
 }
 
@@ -195,7 +192,7 @@ bool vulkan_choose_wait(bench_rig *rig)
                  start(rig, &copy);
     if (timed) {
         vulkan_commands_copy(&copy->commands, from.buffer, to.buffer, 0, size);
-        timed = stop(rig, copy, false) && time_waits(rig, copy, spans);
+        timed = stop(rig, copy) && time_waits(rig, copy, spans);
     }
     if (timed)
         keep_fastest_wait(rig, spans);

@@ -80,7 +80,7 @@ static bool update_recording(zcbuf_way *self)
     if (!calls->start(rig, &self->recording))
         return false;
     bool launched = work->launch(work, &all);
-    return calls->stop(rig, self->recording, true) && launched;
+    return calls->stop(rig, self->recording) && launched;
 }
 
 static bool begin_fill(way *base, void **input)

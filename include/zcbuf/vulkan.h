@@ -89,8 +89,8 @@ ZCB_API void zcb_vulkan_unlock_queue(zcb_device *device, VkQueue queue);
 ZCB_API VkBuffer zcb_vulkan_buffer(const zcb_buffer *buffer);
 
 enum {
-    /* The work's last command is that of zcb_vulkan_record_barrier. Where nothing is copied, zcbuf
-     * then adds no command buffer. */
+    /* The work ends with a barrier from all its writes to VK_ACCESS_HOST_READ_BIT: your own, or
+     * that of zcb_vulkan_record_barrier. Where nothing is copied, zcbuf then adds no commands. */
     ZCB_VULKAN_HAS_BARRIER = 1 << 0,
 };
 
@@ -117,7 +117,7 @@ ZCB_API zcb_status zcb_vulkan_begin(VkQueue queue, zcb_use *uses, size_t count);
 ZCB_API zcb_status zcb_vulkan_end(VkQueue queue, zcb_use *uses, size_t count);
 
 /* The accesses, begun by zcb_vulkan_begin, last until a timeline semaphore reaches `value`. Nothing
- * is submitted, so the work must end with zcb_vulkan_record_barrier. The semaphore must outlive the
+ * is submitted, so the work must end as for ZCB_VULKAN_HAS_BARRIER. The semaphore must outlive the
  * device and its buffers. */
 ZCB_API zcb_status zcb_vulkan_end_at(VkSemaphore timeline, uint64_t value, zcb_use *uses,
                                      size_t count);
