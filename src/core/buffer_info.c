@@ -30,7 +30,7 @@ static size_t pooled_bytes(const zcb_block *block)
 static size_t resident_bytes(const zcb_buffer *buffer)
 {
     const zcb_block *host = buffer->place.host;
-    if (!host)
+    if (!host || host->region->method->traits & ZCB_TRAIT_GPU_LOCAL)
         return 0;
     /* Memory that the driver has unmapped for now cannot be asked, and was resident when made. */
     if (!zcb_block_data(host))

@@ -176,7 +176,10 @@ static void check_waste(size_t size)
     size_t most = size + size / 20;
     size_t sides = is_mirror(info.method) ? 2 : 1;
     assert_in_range(info.reserved_bytes, size, info.verdict == ZCB_COPIED ? 2 * most : most);
-    assert_in_range(info.resident_bytes, size - page_size(), most);
+    if (rig.info.kind == ZCB_DEVICE_DISCRETE && mentions(info.method, "device_local"))
+        assert_int_equal(info.resident_bytes, 0);
+    else
+        assert_in_range(info.resident_bytes, size - page_size(), most);
     zcb_counters counters = counters_of(rig.device);
     CHECK(counters.requested_bytes == size && info.reserved_bytes >= sides * size);
     assert_int_equal(counters.reserved_bytes - counters.idle_bytes, info.reserved_bytes);

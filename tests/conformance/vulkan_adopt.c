@@ -106,6 +106,21 @@ static zcb_device *adopt_new_device(zcb_vulkan_context context, void *more_featu
     return adopted(&context);
 }
 
+TEST_ONCE_ON("vulkan", a_device_that_will_not_start_with_dma_bufs_is_opened_without_them)
+{
+    if (!runtime_is("standin-vulkan-discrete"))
+        skip_because("it takes a driver that has both imports, and can be made to fail");
+    CHECK(rig.native->fail_next("vkCreateDevice", VK_ERROR_INITIALIZATION_FAILED));
+    zcb_device *device = NULL;
+    OK(zcb_open(rig.info.id, NULL, &device));
+    defer(close_device, device);
+    zcb_method_info info = ZCB_INIT(zcb_method_info);
+    OK(zcb_prove(device, "vulkan.dma_buf", &info));
+    CHECK(info.verdict == ZCB_UNAVAILABLE && mentions(info.reason, "made without it"));
+    OK(zcb_prove(device, "vulkan.host_pointer", &info));
+    CHECK(info.verdict == ZCB_SHARED);
+}
+
 TEST_ONCE_ON("vulkan", what_zcbuf_asks_for_is_enough_on_1_1)
 {
     zcb_vulkan_context context = rig_gpu()->context;

@@ -186,6 +186,32 @@ TEST_ONCE_ON("vulkan", small_buffers_share_allocations_and_the_limit_is_kept)
     }
 }
 
+TEST_ONCE_ON("vulkan", a_driver_with_no_limit_is_asked_for_no_buffer_beyond_its_heaps)
+{
+    const size_t size = (size_t)1 << 44;
+    zcb_vulkan_context context = spied_context();
+    spy.sizes_are_unlimited = true;
+    zcb_buffer *buffer = NULL;
+    REFUSED(ZCB_ERR_NO_MEMORY, "gives a buffer",
+            zcb_alloc(adopted(&context), ZCB_DESC(.size = size, .flow = ZCB_GPU_ONLY), &buffer));
+    CHECK(spy.largest_buffer < size);
+}
+
+TEST_ONCE_ON("vulkan", an_import_that_finds_no_device_memory_is_refused_and_not_tried_again)
+{
+    require_sharing_by(HOST_POINTER);
+    zcb_device *device = spied_device();
+    zcb_desc *desc = ZCB_DESC(.size = page_size(), .policy = ZCB_MUST_SHARE);
+    uint8_t *memory = granules(import_alignment());
+    spy.allocate_result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    for (int round = 0; round < 2; round++) {
+        zcb_buffer *buffer = NULL;
+        REFUSED(ZCB_ERR_NO_METHOD, "VK_ERROR_OUT_OF_DEVICE_MEMORY",
+                zcb_wrap(device, memory, desc, &buffer));
+        assert_int_equal(spy.seen.allocations, 1);
+    }
+}
+
 TEST_ONCE_ON("vulkan", more_kinds_of_copy_than_are_kept_recorded_stay_right)
 {
     zcb_buffer *buffer = FILLED(.size = SMALL, .policy = ZCB_MUST_COPY);
@@ -203,12 +229,14 @@ TEST_ONCE_ON("vulkan", a_dma_buf_is_acquired_and_released_and_a_refused_one_is_c
     zcb_desc *desc = ZCB_DESC(.size = SMALL, .method = "vulkan.dma_buf");
     OK(zcb_prove(device, desc->method, &(zcb_method_info)ZCB_INIT(zcb_method_info)));
     size_t descriptors = open_descriptors();
-    for (int round = 0; round < 20; round++) {
+    const VkResult results[] = {VK_SUCCESS, VK_ERROR_INVALID_EXTERNAL_HANDLE, VK_SUCCESS,
+                                VK_ERROR_OUT_OF_DEVICE_MEMORY};
+    for (size_t round = 0; round < 20; round++) {
         zcb_buffer *buffer = NULL;
         spy.seen = (spy_counts){0};
-        spy.allocate_result = round % 4 == 1 ? VK_ERROR_INVALID_EXTERNAL_HANDLE : VK_SUCCESS;
+        spy.allocate_result = results[round % COUNT(results)];
         if (spy.allocate_result) {
-            REFUSED(ZCB_ERR_NO_METHOD, "VK_ERROR_INVALID_EXTERNAL_HANDLE",
+            REFUSED(ZCB_ERR_NO_METHOD, "vkAllocateMemory failed with VK_ERROR_",
                     zcb_wrap_fd(device, ZCB_FD(camera.fd), desc, &buffer));
         } else {
             buffer = wrap_fd_on(device, camera, 0, desc);

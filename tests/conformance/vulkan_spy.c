@@ -60,6 +60,8 @@ static VkResult spy_CreateBuffer(VkDevice device, const VkBufferCreateInfo *info
                                  const VkAllocationCallbacks *allocator, VkBuffer *buffer)
 {
     spy.last_usage = info->usage;
+    if (info->size > spy.largest_buffer)
+        spy.largest_buffer = info->size;
     return REAL(CreateBuffer)(device, info, allocator, buffer);
 }
 
@@ -88,6 +90,17 @@ static void spy_GetPhysicalDeviceProperties(VkPhysicalDevice id,
         properties->limits.maxMemoryAllocationCount = spy.allocation_limit;
 }
 
+static void spy_GetPhysicalDeviceProperties2(VkPhysicalDevice id,
+                                             VkPhysicalDeviceProperties2 *properties)
+{
+    REAL(GetPhysicalDeviceProperties2)(id, properties);
+    for (VkBaseOutStructure *each = properties->pNext; each; each = each->pNext) {
+        if (spy.sizes_are_unlimited &&
+            each->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES)
+            ((VkPhysicalDeviceMaintenance3Properties *)each)->maxMemoryAllocationSize = UINT64_MAX;
+    }
+}
+
 static void spy_GetPhysicalDeviceFeatures2(VkPhysicalDevice id, VkPhysicalDeviceFeatures2 *features)
 {
     if (!spy.lacks_timelines)
@@ -114,6 +127,7 @@ static PFN_vkVoidFunction replace(const char *name, PFN_vkVoidFunction real)
         SPIED(WaitSemaphores),
         SPIED(GetSemaphoreCounterValue),
         SPIED(GetPhysicalDeviceProperties),
+        SPIED(GetPhysicalDeviceProperties2),
         SPIED(GetPhysicalDeviceFeatures2),
         SPIED(GetDeviceProcAddr),
     };

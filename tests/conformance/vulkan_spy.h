@@ -20,11 +20,13 @@ typedef struct spy_counts {
 typedef struct vulkan_spy {
     spy_counts seen;
     VkBufferUsageFlags last_usage;
+    VkDeviceSize largest_buffer;
 
     /* While they are not zero, these change what the driver says. */
     const char *hidden_function;
     uint32_t api_version;
     uint32_t allocation_limit;
+    bool sizes_are_unlimited;
     bool lacks_timelines;
     VkResult submit_result;
     VkResult allocate_result;

@@ -60,6 +60,7 @@ separate_caches() {
     mkdir -p "$scratch/cache" "$kernels"/{pocl,mesa,nvidia}
     export XDG_CACHE_HOME=$scratch/cache POCL_CACHE_DIR=$kernels/pocl
     export MESA_SHADER_CACHE_DIR=$kernels/mesa CUDA_CACHE_PATH=$kernels/nvidia
+    export __GL_SHADER_DISK_CACHE_PATH=$kernels/nvidia
 }
 
 # The CUDA toolkit's OpenCL loader takes only a folder in OCL_ICD_VENDORS, with its last slash.

@@ -36,6 +36,18 @@ const char *zcb_vulkan_pointer_objection(const zcb_device *device, const zcb_mem
     return NULL;
 }
 
+/* An import takes no device memory, so a driver that says it has none is refusing this memory.
+ * That is a verdict on the method, where a shortage would be tried again and again. */
+static zcb_status back_with_import(zcb_vulkan *vulkan, uint32_t type, size_t size,
+                                   const void *import, zcb_store *store)
+{
+    zcb_status status = zcb_vulkan_back_alone(vulkan, type, size, import, &store->backing);
+    if (status == ZCB_ERR_NO_MEMORY && zcb_driver_error() == VK_ERROR_OUT_OF_DEVICE_MEMORY)
+        return ZCB_FAIL_DRIVER(ZCB_ERR_DRIVER, VK_ERROR_OUT_OF_DEVICE_MEMORY,
+                               "the import is refused: %s", zcb_error());
+    return status;
+}
+
 static zcb_status back_with_pages(zcb_vulkan *vulkan, zcb_store *store, zcb_pages whole,
                                   const VkMemoryRequirements *needed)
 {
@@ -65,7 +77,7 @@ static zcb_status back_with_pages(zcb_vulkan *vulkan, zcb_store *store, zcb_page
         .sType = VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT,
         .handleType = HOST_POINTER,
         .pHostPointer = whole.start};
-    return zcb_vulkan_back_alone(vulkan, type, whole.size, &import, &store->backing);
+    return back_with_import(vulkan, type, whole.size, &import, store);
 }
 
 /* The buffer starts `head` bytes before the memory. Shaders see no byte past its end, unless the
@@ -122,8 +134,7 @@ static zcb_status back_with_dma_buf(zcb_vulkan *vulkan, const zcb_memory *memory
         return ZCB_FAIL(ZCB_ERR_NO_MEMORY, "cannot duplicate the dma-buf's descriptor: %s",
                         strerror(errno));
     /* The driver takes the descriptor only if it succeeds. */
-    zcb_status status =
-        zcb_vulkan_back_alone(vulkan, type, demands->requirements.size, &import, &store->backing);
+    zcb_status status = back_with_import(vulkan, type, demands->requirements.size, &import, store);
     if (status != ZCB_OK)
         close(import.fd);
     return status;

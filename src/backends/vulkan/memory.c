@@ -30,6 +30,15 @@ static zcb_status create_buffer(const zcb_vulkan *vulkan, size_t size,
     return ZCB_OK;
 }
 
+/* Drivers that have no limit of their own say UINT64_MAX, which no VkBuffer may be near. */
+static size_t largest_allocation(const zcb_vulkan *vulkan)
+{
+    size_t heap = 0;
+    for (uint32_t i = 0; i < vulkan->memory.memoryHeapCount; i++)
+        heap = zcb_max(heap, vulkan->memory.memoryHeaps[i].size);
+    return zcb_round_down(zcb_min(heap, vulkan->physical.largest_allocation), 64 * ZCB_KIB);
+}
+
 /* Buffers of one usage all have the same types and alignment, so one sample tells. */
 zcb_status zcb_vulkan_survey_memory(zcb_device *device)
 {
@@ -43,7 +52,7 @@ zcb_status zcb_vulkan_survey_memory(zcb_device *device)
     vulkan->usable_types = demands.requirements.memoryTypeBits;
     device->info.alignment =
         (uint32_t)zcb_max(device->info.alignment, demands.requirements.alignment);
-    device->largest_allocation = zcb_round_down(vulkan->physical.largest_allocation, 64 * ZCB_KIB);
+    device->largest_allocation = largest_allocation(vulkan);
     return ZCB_OK;
 }
 

@@ -35,6 +35,29 @@ static void choose_features(const zcb_vulkan *vulkan, features *wanted)
     wanted->of_1_2.timelineSemaphore = VK_TRUE;
 }
 
+/* A driver may list an extension whose kernel side is out of reach, as in a container. So those for
+ * dma-bufs are given up first, and then all that only a method needs. */
+static zcb_status create_with_what_works(zcb_vulkan *vulkan, VkDeviceCreateInfo info)
+{
+    const unsigned essential = 1U << ZCB_VULKAN_TIMELINE;
+    const unsigned kept[] = {~0U, essential | 1U << ZCB_VULKAN_HOST_POINTER, essential};
+    unsigned wanted =
+        zcb_vulkan_extension_set(info.ppEnabledExtensionNames, info.enabledExtensionCount);
+    const char *names[ZCB_VULKAN_EXTENSIONS];
+    info.ppEnabledExtensionNames = names;
+
+    VkResult result = VK_ERROR_INITIALIZATION_FAILED;
+    for (size_t i = 0; i < ZCB_COUNT(kept); i++) {
+        vulkan->enabled = wanted & kept[i];
+        info.enabledExtensionCount = zcb_vulkan_extension_names(vulkan->enabled, names);
+        result = vulkan->calls.vkCreateDevice(vulkan->context.physical_device, &info, NULL,
+                                              &vulkan->context.device);
+        if (result != VK_ERROR_INITIALIZATION_FAILED && result != VK_ERROR_EXTENSION_NOT_PRESENT)
+            break;
+    }
+    return zcb_vulkan_check("vkCreateDevice", result);
+}
+
 zcb_status zcb_vulkan_create_device(zcb_vulkan *vulkan)
 {
     zcb_vulkan_context *context = &vulkan->context;
@@ -62,10 +85,8 @@ zcb_status zcb_vulkan_create_device(zcb_vulkan *vulkan)
         choose_features(vulkan, &wanted);
         info.pNext = &wanted.all;
     }
-    ZCB_TRY(ZCB_VK(vulkan->calls, vkCreateDevice, context->physical_device, &info, NULL,
-                   &context->device));
+    ZCB_TRY(create_with_what_works(vulkan, info));
     vulkan->owns_device = true;
-    vulkan->enabled = zcb_vulkan_extension_set(needs.extensions, needs.extension_count);
     context->timeline_semaphores = VK_TRUE;
     context->queue_family = needs.queue_family;
     context->queue_count = needs.queue_count;
