@@ -109,7 +109,7 @@ typedef enum zcb_device_kind {
 typedef struct zcb_device_info {
     size_t struct_size;
     char id[32];      /* "cuda:0", "opencl:1" */
-    char api[16];     /* "cuda", "opencl" */
+    char api[16];     /* "cuda", "opencl", "vulkan" or "level_zero" */
     char name[128];   /* the driver's name for it */
     char driver[128]; /* the driver's version */
     zcb_device_kind kind;
@@ -119,8 +119,8 @@ typedef struct zcb_device_info {
 /* Describes the machine's devices without opening them. Gives ZCB_END past the last. */
 ZCB_API zcb_status zcb_list(size_t index, zcb_device_info *info);
 
-/* Opens an id such as "opencl:1", the best device of "cuda" or "opencl", or the best of all with
- * "auto" or NULL. To use a context you already have, see zcbuf/cuda.h and zcbuf/opencl.h. */
+/* Opens an id such as "opencl:1"; the best device of "cuda", "opencl", "vulkan" or "level_zero"; or
+ * the best of all with "auto" or NULL. To use a context you already have, see that API's header. */
 ZCB_API zcb_status zcb_open(const char *name, const zcb_options *options, zcb_device **device);
 
 /* Waits for the GPU to finish with released buffers, and empties the pool. Buffers that are still
@@ -179,8 +179,7 @@ typedef struct zcb_method_info {
     char reason[256];
     bool pointer_only; /* kernels get no handle, so it takes ZCB_ACCEPT_POINTER */
     bool stored;       /* the verdict is the profile's, not that of an experiment in this process */
-    bool
-        dma_buf_only; /* it serves the dma-bufs of zcbuf/fd.h, and neither zcb_alloc nor zcb_wrap */
+    bool dma_buf_only; /* it serves the dma-bufs of zcbuf/fd.h, and not zcb_alloc or zcb_wrap */
 } zcb_method_info;
 
 /* A method's verdict on memory that zcbuf allocates. The first call runs the experiment, and waits
@@ -310,7 +309,7 @@ typedef struct zcb_buffer_info {
     uint64_t wait_ns;
     size_t size;
     size_t reserved_bytes; /* taken from the pool, on both sides */
-    size_t resident_bytes; /* of the CPU side, in RAM now */
+    size_t resident_bytes; /* of the CPU side, in RAM now; 0 in a card's own memory */
     size_t handle_offset;  /* where byte 0 is in the GPU handle; 0 without ZCB_ACCEPT_OFFSET */
     char reason[768];      /* why this method, and why not those ranked above it */
 } zcb_buffer_info;
@@ -352,7 +351,7 @@ typedef struct zcb_use {
 
     /* Filled in by begin, for the range's first byte. */
     void *data;           /* CPU and outside access */
-    uint64_t address;     /* GPU access by pointer: a CUdeviceptr */
+    uint64_t address;     /* GPU access by pointer: a CUdeviceptr, SVM, USM or a VkDeviceAddress */
     void *handle;         /* GPU access by handle: a cl_mem or a VkBuffer */
     size_t handle_offset; /* where the range starts in that handle */
 
