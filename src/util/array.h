@@ -14,7 +14,9 @@
 
 /* False if there is no memory for `wanted` items; the array is then as it was. */
 #define ZCB_ARRAY_RESERVE(array, wanted)                                                           \
-    zcb_array_reserve(&(array).items, &(array).capacity, (wanted), sizeof *(array).items)
+    zcb_array_reserve(                                                                             \
+        &(array).items, &(array).capacity, (wanted),                                               \
+        sizeof *(array).items) /* NOLINT(bugprone-sizeof-expression): items may be handles */
 
 bool zcb_array_reserve(void *items_address, size_t *capacity, size_t wanted, size_t item_size);
 

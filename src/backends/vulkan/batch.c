@@ -16,9 +16,9 @@ static zcb_step *last_step(const zcb_batch *batch)
 /* There is room. */
 static void add_barrier(zcb_batch *batch, uint64_t kind)
 {
-    zcb_step *last = last_step(batch);
-    if (last && is_barrier(last->kind))
-        last->kind |= kind;
+    size_t count = batch->steps.count;
+    if (count && is_barrier(batch->steps.items[count - 1].kind))
+        batch->steps.items[count - 1].kind |= kind;
     else
         batch->steps.items[batch->steps.count++] = (zcb_step){.kind = kind};
 }
@@ -43,18 +43,16 @@ ZCB_HOT static zcb_status add_step(zcb_lane *lane, const zcb_step *step)
         return ZCB_OUT_OF_MEMORY();
     if (!batch->steps.count && is_loose(lane))
         add_barrier(batch, ZCB_STEP_GPU_BARRIER);
-    const zcb_step *last = last_step(batch);
+    size_t count = batch->steps.count;
+    uint64_t last = count ? batch->steps.items[count - 1].kind : ZCB_STEP_FULL_BARRIER;
     if (is_barrier(step->kind)) {
-        add_barrier(batch,
-                    step->kind | (last && !is_barrier(last->kind) ? barrier_after(last->kind) : 0));
+        add_barrier(batch, step->kind | (is_barrier(last) ? 0 : barrier_after(last)));
         return ZCB_OK;
     }
     /* Copies in one direction have no bytes in common. What the caller's work leaves for the CPU is
      * seen to by the barrier that closes the batch. */
-    if (last && !is_barrier(last->kind) &&
-        (last->kind != step->kind || step->kind == ZCB_STEP_PROBE))
-        add_barrier(batch,
-                    last->kind == ZCB_STEP_WORK ? ZCB_STEP_GPU_BARRIER : barrier_after(last->kind));
+    if (!is_barrier(last) && (last != step->kind || step->kind == ZCB_STEP_PROBE))
+        add_barrier(batch, last == ZCB_STEP_WORK ? ZCB_STEP_GPU_BARRIER : barrier_after(last));
     batch->steps.items[batch->steps.count++] = *step;
     return ZCB_OK;
 }

@@ -26,7 +26,7 @@ ZCB_HOT zcb_status zcb_vulkan_reach(zcb_lane *lane, uint64_t value, bool block)
     uint64_t known = atomic_load(&lane->completed);
     if (known >= value)
         return ZCB_OK;
-    uint64_t seen;
+    uint64_t seen = 0;
     zcb_status status =
         wait_for_mark(lane->vulkan, (zcb_mark){lane->timeline, value}, block, &seen);
     if (status != ZCB_OK && status != ZCB_TIMEOUT)
