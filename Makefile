@@ -13,9 +13,14 @@ build = scripts/build.sh '$(PRESET)' '$(BUILD)'
 EMULATED_TESTS := pages headers cli-text video.y4m learn.search doctor-logic tune-chooser \
 	tune-fit tune-format standin-rules.standin-cuda learn.standin-cuda-tx2 \
 	tune-advice.standin-cuda bulk.standin-cuda-discrete
+# The longest suites leave these out under the sanitizers, which see each back end on the others.
+UNSANITIZED_RUNTIMES := pocl-basic pocl-remote rusticl clover oclgrind \
+	standin-opencl-mali-r14 standin-opencl-mali-unlisted standin-opencl-mali-no-loader \
+	standin-opencl-discrete standin-opencl-vivante standin-vulkan-discrete
 space := $() $()
+either = ($(subst $(space),|,$(strip $1)))
 
-.PHONY: all demo test test-all test-aarch64 lint format clean
+.PHONY: all demo test test-all test-sanitize test-aarch64 lint format clean
 .NOTPARALLEL:
 
 all:
@@ -40,12 +45,20 @@ test-all:
 	@$(build)
 	@scripts/test.sh '$(BUILD)'
 
+test-sanitize: override PRESET := sanitize
+test-sanitize:
+	@scripts/packages.sh test
+	@tests/runtimes/install-pocl-remote.sh
+	@$(build)
+	@scripts/test.sh '$(BUILD)' -LE slow \
+		-E '^(conformance|video.*)\.$(call either,$(UNSANITIZED_RUNTIMES))$$'
+
 test-aarch64: override PRESET := aarch64
 test-aarch64:
 	@scripts/packages.sh aarch64
 	@scripts/aarch64-libraries.sh
 	@$(build)
-	@scripts/test.sh '$(BUILD)' -R '^($(subst $(space),|,$(EMULATED_TESTS)))'
+	@scripts/test.sh '$(BUILD)' -R '^$(call either,$(EMULATED_TESTS))'
 
 lint:
 	@scripts/packages.sh lint
