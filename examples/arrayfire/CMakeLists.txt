@@ -1,0 +1,6 @@
+foreach(api opencl cuda)
+  if(TARGET zcbuf_arrayfire_${api})
+    add_executable(example-arrayfire-${api} main.cpp)
+    target_link_libraries(example-arrayfire-${api} PRIVATE zcbuf_arrayfire_${api})
+  endif()
+endforeach()

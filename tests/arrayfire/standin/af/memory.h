@@ -1,0 +1,2 @@
+/* The stand-in declares everything in one place. */
+#include "../arrayfire.h"
