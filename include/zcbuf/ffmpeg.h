@@ -184,6 +184,7 @@ static inline void zcb_ffmpeg_destroy(zcb_ffmpeg *frames)
 }
 
 /* Called on whichever thread drops the frame's last reference. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the callback's type is FFmpeg's */
 static inline void zcb_ffmpeg_free_slot_(void *opaque, uint8_t *data)
 {
     (void)data;
@@ -253,7 +254,7 @@ static inline int zcb_ffmpeg_fill_(zcb_ffmpeg *frames, AVFrame *frame, int width
     int pitches[4];
     size_t sizes[4];
     int result = zcb_ffmpeg_choose_pitches_(format, width, alignment, pitches);
-    if (result == 0) {
+    if (result >= 0) {
         ptrdiff_t wide_pitches[4] = {pitches[0], pitches[1], pitches[2], pitches[3]};
         result = av_image_fill_plane_sizes(sizes, format, height, wide_pitches);
     }
@@ -455,7 +456,7 @@ static inline int zcb_ffmpeg_publish_copy_(zcb_ffmpeg *frames, AVFrame *frame,
     int result = zcb_ffmpeg_fill_(frames, copy, copy->width, copy->height, frames->alignment);
     if (!result)
         result = av_frame_copy(copy, frame);
-    if (!result) {
+    if (result >= 0) {
         zcb_ffmpeg_slot_ *slot = (zcb_ffmpeg_slot_ *)av_buffer_get_opaque(copy->buf[0]);
         zcb_ffmpeg_locate_(slot, copy, picture);
         picture->buffer = slot->cpu.buffer;
