@@ -696,8 +696,9 @@ private:
                                           "began, so its work may have run out of order");
         }
         take_result(result, image);
-        if (image.u->copyOnMap() && !image.u->refcount)
-            image.handle(cv::ACCESS_READ); /* sends OpenCV's own copy back */
+        /* Where a map was refused, OpenCV's own copy may be the latest. This sends it back. */
+        if (image.u->copyOnMap() && !image.u->hostCopyObsolete() && !image.u->refcount)
+            image.handle(cv::ACCESS_READ);
     }
 
     /* A Mat from UMat::getMat has the cl_mem mapped, so the last of those ends the bracket. */

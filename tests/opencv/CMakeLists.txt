@@ -21,7 +21,8 @@ else()
 endif()
 
 set(test $<TARGET_FILE:test-opencv>)
-zcbuf_add_runtime_test(NAME opencv.cases RUNTIMES pocl nvidia-opencl COMMAND test-opencv)
+zcbuf_add_runtime_test(NAME opencv.cases RUNTIMES pocl pocl-remote nvidia-opencl
+                       COMMAND test-opencv)
 zcbuf_add_runtime_test(NAME opencv.must_copy RUNTIMES pocl nvidia-opencl
                        COMMAND env ZCBUF_POLICY=must-copy ${test})
 if(TARGET zcbuf_command)

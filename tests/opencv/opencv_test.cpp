@@ -134,7 +134,7 @@ void frames_with_a_pitch()
     assert_int_equal(colour.info().bytes_to_cpu, 0);
     assert_int_equal(gray.info().bytes_to_gpu, 0);
     if (must_copy())
-        assert_true(colour.info().bytes_to_gpu >= frames * size.area() * UINT64_C(3));
+        assert_true(colour.info().bytes_to_gpu >= UINT64_C(3) * 68 * 34 * frames);
 }
 
 void frames_from_an_allocator()
