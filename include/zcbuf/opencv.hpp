@@ -1,4 +1,4 @@
-/* zcbuf for OpenCV 4.5 and later: one image as a Mat and as a UMat. docs/opencv.md is the guide.
+/* zcbuf for OpenCV 4, from 4.5: one image as a Mat and as a UMat. docs/opencv.md is the guide.
  *
  *     zcb::Device device = zcb::opencv::adopt();
  *     zcb::opencv::Image frame(device, size, CV_8UC3), gray(device, size, CV_8UC1);
@@ -28,6 +28,10 @@
 #include <opencv2/core.hpp>
 #include <opencv2/core/ocl.hpp>
 #include <zcbuf/zcbuf.hpp>
+
+#if CV_VERSION_MAJOR != 4 || CV_VERSION_MINOR < 5
+#error "zcbuf/opencv.hpp needs OpenCV 4.5 or a later 4.x"
+#endif
 
 namespace zcb::opencv {
 
