@@ -20,7 +20,7 @@ UNSANITIZED_RUNTIMES := pocl-basic pocl-remote rusticl clover oclgrind \
 space := $() $()
 either = ($(subst $(space),|,$(strip $1)))
 
-.PHONY: all demo test test-all test-sanitize test-aarch64 lint format clean
+.PHONY: all demo test test-all test-sanitize test-aarch64 deb lint format clean
 .NOTPARALLEL:
 
 all:
@@ -35,13 +35,12 @@ test:
 	@scripts/packages.sh test
 	@tests/runtimes/install-pocl-remote.sh
 	@$(build)
-	@echo "The slow tests, which boot a guest kernel, are left out. 'make test-all' runs them too."
+	@echo "The slow tests are left out, and missing frameworks skip. 'make test-all' runs them all."
 	@scripts/test.sh '$(BUILD)' -LE slow
 
 test-all:
-	@scripts/packages.sh test guest
-	@tests/runtimes/install-pocl-remote.sh
-	@tests/guest/install.sh
+	@scripts/packages.sh test guest frameworks
+	@tests/install-all.sh
 	@$(build)
 	@scripts/test.sh '$(BUILD)'
 
@@ -59,6 +58,10 @@ test-aarch64:
 	@scripts/aarch64-libraries.sh
 	@$(build)
 	@scripts/test.sh '$(BUILD)' -R '^$(call either,$(EMULATED_TESTS))'
+
+deb:
+	@scripts/packages.sh deb
+	@scripts/deb.sh build-deb
 
 lint:
 	@scripts/packages.sh lint

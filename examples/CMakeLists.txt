@@ -12,7 +12,7 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 # The small examples link their API as a user's program would, so each needs its library.
-find_library(ZCBUF_OPENCL_LOADER OpenCL)
+find_library(ZCBUF_OPENCL_LOADER NAMES OpenCL libOpenCL.so.1)
 if(ZCBUF_OPENCL_INCLUDE AND ZCBUF_OPENCL_LOADER)
   add_executable(example-opencl opencl.c)
   target_include_directories(example-opencl SYSTEM PRIVATE ${ZCBUF_OPENCL_INCLUDE})

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # packages.sh GOAL...: names the Debian or Ubuntu packages that the goals lack, and installs those.
-# The goals are demo, video, test, guest, format, lint, aarch64 and ci. GPU drivers and toolkits are
-# never installed.
+# The goals are demo, video, test, guest, frameworks, deb, format, lint, aarch64 and ci. GPU drivers
+# and toolkits are never installed.
 set -euo pipefail
 # shellcheck source=scripts/drivers.sh
 source "$(dirname "${BASH_SOURCE[0]}")/drivers.sh"
@@ -28,6 +28,12 @@ build_needs() {
     tool cc gcc
     tool cmake cmake
     printf '%s\n' libc6-dev opencl-c-headers libjansson-dev libdw-dev
+}
+
+# A Python that came some other way brings its own pip and headers.
+python_needs() {
+    python3 -m pip --version >/dev/null 2>&1 || echo python3-pip
+    tool python3-config python3-dev
 }
 
 # The demo's CUDA kernels need nvcc. libmali works with no loader, where clinfo cannot see it.
@@ -73,6 +79,22 @@ needs() {
         printf '%s\n' libunwind8 libze-dev
         ;;
     guest) [[ $HOSTTYPE != x86_64 ]] || tool qemu-system-x86_64 qemu-system-x86 ;;
+    frameworks)
+        needs deb
+        python_needs
+        printf '%s\n' libopencv-{videoio,video,objdetect}-dev libclblast-dev
+        printf '%s\n' libavcodec-dev libavformat-dev ocl-icd-opencl-dev
+        tool c++ g++
+        tool git git
+        tool groff groff-base
+        tool ninja ninja-build
+        tool pkg-config pkg-config
+        ;;
+    deb)
+        build_needs
+        tool dpkg-shlibdeps dpkg-dev
+        tool file file
+        ;;
     format) tool clang-format clang-format ;;
     lint)
         build_needs
@@ -80,7 +102,7 @@ needs() {
         needs format
         tool clang-tidy clang-tidy
         tool shellcheck shellcheck
-        has ruff || python3 -m pip --version >/dev/null 2>&1 || echo python3-pip
+        python_needs
         ;;
     aarch64)
         tool cmake cmake
@@ -91,16 +113,16 @@ needs() {
     ci)
         needs test
         needs guest
+        needs frameworks
         needs lint
         needs video
         needs aarch64
         tool make make
-        tool ninja ninja-build
-        tool c++ g++
         tool clang clang
         ;;
     *)
-        echo "packages.sh: unknown goal '$1'; use demo, video, test, guest, format, lint, aarch64 or ci" >&2
+        echo "packages.sh: unknown goal '$1'; use demo, video, test, guest, frameworks, deb," \
+            "format, lint, aarch64 or ci" >&2
         exit 2
         ;;
     esac
