@@ -45,7 +45,8 @@ void reached(const char *file, int line);
 void note(const char *format, ...) PRINTF_LIKE(1);
 
 __attribute__((noreturn)) void skip_because(const char *format, ...) PRINTF_LIKE(1);
-__attribute__((noreturn)) void fail_at(const char *file, int line, const char *format, ...) PRINTF_LIKE(3);
+__attribute__((noreturn)) void fail_at(const char *file, int line, const char *format, ...)
+    PRINTF_LIKE(3);
 
 #define FAIL(...) fail_at(__FILE__, __LINE__, __VA_ARGS__)
 #define CHECK(condition) ((condition) ? (void)0 : FAIL("not true: %s", #condition))
