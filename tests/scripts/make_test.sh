@@ -17,7 +17,7 @@ small_project() {
     printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'project(small NONE)' 'enable_testing()' \
         'add_custom_target(work ALL COMMAND touch built)' "$@" >CMakeLists.txt
     mock tests/runtimes/install-pocl-remote.sh </dev/null
-    mock tests/guest/install.sh <<<'touch guest'
+    mock tests/install-all.sh <<<'touch guest'
     mock scripts/packages.sh <<<'echo "$*" >goals'
     mock scripts/demo.sh <<'END'
 printf %s "${VIDEO:-}" >video
@@ -89,7 +89,7 @@ case_only_test_all_sets_up_and_runs_the_slow_tests() {
     [[ ! -e guest ]] || fail "the guest was set up"
     exits 2 make test-all
     says "1 passed, 1 failed"
-    same "$(<goals)" "test guest"
+    same "$(<goals)" "test guest frameworks"
     [[ -e guest ]] || fail "the guest was not set up"
 }
 
