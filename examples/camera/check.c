@@ -2,10 +2,13 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <linux/dma-buf.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static bool sync_reading(int fd, uint64_t start_or_end, failure *why)
 {
@@ -33,6 +36,15 @@ bool reference_gray(const capture *camera, const captured_frame *frame, int fd, 
     return read;
 }
 
+/* Drivers open their shader caches late, and from threads of their own. */
+static bool is_stored_file(DIR *folder, const char *descriptor)
+{
+    char path[PATH_MAX] = {0};
+    struct stat file;
+    return readlinkat(dirfd(folder), descriptor, path, sizeof path - 1) > 0 && path[0] == '/' &&
+           stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
 bool count_descriptors(unsigned *count, failure *why)
 {
     DIR *folder = opendir("/proc/self/fd");
@@ -40,7 +52,7 @@ bool count_descriptors(unsigned *count, failure *why)
         return fail(why, "the check cannot list /proc/self/fd: %s", strerror(errno));
     *count = 0;
     for (const struct dirent *entry; (entry = readdir(folder));)
-        *count += entry->d_name[0] != '.';
+        *count += entry->d_name[0] != '.' && !is_stored_file(folder, entry->d_name);
     closedir(folder);
     return true;
 }

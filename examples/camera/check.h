@@ -8,6 +8,7 @@
 bool reference_gray(const capture *camera, const captured_frame *frame, int fd, uint8_t *gray,
                     failure *why);
 
+/* Counts all but those of ordinary files. */
 bool count_descriptors(unsigned *count, failure *why);
 
 #endif

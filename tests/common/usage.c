@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <malloc.h>
@@ -142,13 +143,21 @@ size_t heap_bytes(void)
 #endif
 }
 
+/* Mesa opens these at any time, from a thread of its own. */
+static bool is_in_shader_cache(DIR *folder, const char *descriptor)
+{
+    char path[PATH_MAX] = {0};
+    return readlinkat(dirfd(folder), descriptor, path, sizeof path - 1) > 0 &&
+           strstr(path, "/mesa_shader_cache");
+}
+
 size_t open_descriptors(void)
 {
     DIR *folder = opendir("/proc/self/fd");
     CHECK(folder);
     size_t count = 0;
-    while (readdir(folder))
-        count++;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        count += !is_in_shader_cache(folder, entry->d_name);
     closedir(folder);
     return count;
 }
