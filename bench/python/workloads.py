@@ -49,11 +49,13 @@ def torch_gray() -> Workload:
     """Six plain operators, of which the first reads and the last writes single bytes."""
     import torch
 
+    half = torch.tensor(HALF, dtype=torch.int32, device="cuda")
+
     def run(source: Any, target: Any) -> None:
         blue, green, red = source.to(torch.int32).unbind(2)
-        total = blue * BLUE
-        total.add_(green, alpha=GREEN).add_(red, alpha=RED).add_(HALF)
-        torch.bitwise_right_shift(total, 15, out=target)
+        total = torch.add(half, blue, alpha=BLUE).add_(green, alpha=GREEN).add_(red, alpha=RED)
+        # With out=target, PyTorch's CUDA shift would cut its operands to bytes first.
+        target.copy_(total.bitwise_right_shift_(15))
 
     return Workload(
         "torch-gray",
