@@ -63,10 +63,19 @@ PyObject *create_memory(PyObject *Py_UNUSED(module), PyObject *arguments)
     return (PyObject *)memory;
 }
 
+/* An array that outlived its block may have left work on its queue, or on the default stream. */
 static void release(const memory_object *memory)
 {
+#ifdef ZCB_HAVE_OPENCL
+    void *queue = memory->opencl_queue;
+    if (queue && !memory->wrapped.obj && zcb_opencl_release_after(queue, memory->handle) == ZCB_OK)
+        return;
+    /* Wrapped memory cannot be released that way, but its release waits for a bracket. */
+    zcb_use last = ZCB_USE(memory->handle, ZCB_READ, .size = 1);
+    if (queue && zcb_opencl_begin(queue, &last, 1) == ZCB_OK)
+        zcb_opencl_end(queue, &last, 1);
+#endif
 #ifdef ZCB_HAVE_CUDA
-    /* A tensor that outlived its block may have left work on the default stream. */
     if (memory->given_to_cuda && !memory->wrapped.obj &&
         zcb_cuda_release_after(NULL, memory->handle) == ZCB_OK)
         return;
@@ -79,6 +88,7 @@ static void memory_dealloc(PyObject *self)
     memory_object *memory = (memory_object *)self;
     WITHOUT_GIL(release(memory));
     PyBuffer_Release(&memory->wrapped);
+    Py_XDECREF(memory->opencl_queue_owner);
     Py_DECREF(memory->device);
     free_object(self);
 }
@@ -126,12 +136,20 @@ static PyObject *memory_cuda_address(PyObject *self, PyObject *Py_UNUSED(unused)
     return PyLong_FromUnsignedLongLong(address);
 }
 
-static PyObject *memory_opencl_mem(PyObject *self, PyObject *Py_UNUSED(unused))
+static PyObject *memory_opencl_mem(PyObject *self, PyObject *arguments)
 {
+    memory_object *memory = (memory_object *)self;
+    unsigned long long queue;
+    PyObject *owner;
+    if (!PyArg_ParseTuple(arguments, "KO", &queue, &owner))
+        return NULL;
+    PyObject *old_owner = memory->opencl_queue_owner;
+    memory->opencl_queue = (void *)(uintptr_t)queue;
+    memory->opencl_queue_owner = Py_NewRef(owner);
+    Py_XDECREF(old_owner);
 #ifdef ZCB_HAVE_OPENCL
-    return PyLong_FromVoidPtr(zcb_opencl_mem(handle_of(self)));
+    return PyLong_FromVoidPtr(zcb_opencl_mem(memory->handle));
 #else
-    (void)self;
     return PyLong_FromLong(0);
 #endif
 }
@@ -140,7 +158,7 @@ static PyMethodDef methods[] = {
     {"info", memory_info, METH_NOARGS, NULL},
     {"reclaim", memory_reclaim, METH_O, NULL},
     {"cuda_address", memory_cuda_address, METH_NOARGS, NULL},
-    {"opencl_mem", memory_opencl_mem, METH_NOARGS, NULL},
+    {"opencl_mem", memory_opencl_mem, METH_VARARGS, NULL},
     {0},
 };
 

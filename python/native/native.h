@@ -19,6 +19,8 @@ typedef struct memory_object {
     zcb_buffer *handle;
     Py_buffer wrapped; /* obj is NULL for memory that zcbuf allocated */
     bool given_to_cuda;
+    void *opencl_queue; /* of the last OpenCL array, or NULL */
+    PyObject *opencl_queue_owner;
 } memory_object;
 
 extern PyType_Spec device_spec, memory_spec, bracket_spec;

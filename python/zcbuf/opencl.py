@@ -43,7 +43,10 @@ def context(device: Device) -> pyopencl.Context:
 
 
 class access(GpuAccess[pyopencl.array.Array]):
-    """A block of work on one queue, with an array for each use. Its `data` goes to kernels."""
+    """A block of work on one queue, with an array for each use.
+
+    Kernels take an array's `data`, or for a slice of rows its `base_data` and `offset`.
+    """
 
     __slots__ = ("_queue",)
 
@@ -55,7 +58,8 @@ class access(GpuAccess[pyopencl.array.Array]):
         return _native.begin_opencl(spans, _handle(self._queue), self._queue)
 
     def _array(self, use: Use, storage: Storage) -> pyopencl.array.Array:
-        data = pyopencl.Buffer.from_int_ptr(storage.memory.opencl_mem())
+        queue = self._queue
+        data = pyopencl.Buffer.from_int_ptr(storage.memory.opencl_mem(queue.int_ptr, queue))
         # Retaining the cl_mem does not keep the pages behind it.
         vars(data)["zcbuf_memory"] = storage.memory
         rows = use._rows
@@ -70,6 +74,6 @@ class access(GpuAccess[pyopencl.array.Array]):
             strides=layout.strides,
             _fast=True,
             _size=math.prod(layout.shape),
-            _context=self._queue.context,
-            _queue=self._queue,
+            _context=queue.context,
+            _queue=queue,
         )

@@ -1,9 +1,11 @@
 """Waits for work that an OpenCL user event holds back."""
 
+import mmap
 import signal
 import sys
 import threading
 
+import numpy
 import pyopencl
 import pytest
 from gpus import contents, filled, noise
@@ -65,3 +67,26 @@ def test_a_signal_interrupts_a_wait(held):
         signal.signal(signal.SIGALRM, handler)
     release()
     assert_array_equal(contents(buffer), noise(SHAPE) + 1)
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_memory_outlasts_the_work_of_an_array_that_outlived_it(gpu, device, wrapped):
+    values = noise((300, 512)).ravel()
+    pages = mmap.mmap(-1, values.size)
+    pages[:] = values
+    buffer = device.wrap(pages) if wrapped else filled(device, values)
+    with gpu.access(buffer.read()) as (array,):
+        pass
+    del buffer
+
+    gate = pyopencl.UserEvent(gpu.context)
+    result = numpy.empty_like(values)
+    copy = pyopencl.enqueue_copy(gpu.queue, result, array.data, wait_for=[gate], is_blocking=False)
+    opener = threading.Timer(0.1, gate.set_status, [pyopencl.command_execution_status.COMPLETE])
+    opener.start()
+    del array
+    pages[:] = ~values
+    filled(device, ~values)
+    copy.wait()
+    opener.join()
+    assert_array_equal(result, values)
