@@ -1,4 +1,5 @@
-/* Open accesses. A bracket keeps its memory and its queue alive, and ends itself if dropped. */
+/* Open accesses. A bracket keeps its spans and its queue alive, and ends itself if dropped. The
+ * collector cannot see those references, so it never finalises a span's owner before the end. */
 #include "native.h"
 
 #include <zcbuf/cuda.h>
@@ -25,7 +26,9 @@ static memory_object *parse_span(PyObject *span, zcb_use *use)
     memory_object *memory;
     int access;
     Py_ssize_t offset, size, rows;
-    if (!PyArg_ParseTuple(span, "O!innn", memory_type, &memory, &access, &offset, &size, &rows))
+    PyObject *owner;
+    if (!PyArg_ParseTuple(span, "O!innnO", memory_type, &memory, &access, &offset, &size, &rows,
+                          &owner))
         return NULL;
     *use = ZCB_USE(memory->handle, (zcb_access)access, .offset = (size_t)offset,
                    .size = (size_t)size, .rows = (size_t)rows);

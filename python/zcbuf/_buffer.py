@@ -105,7 +105,7 @@ class Buffer:
         if storage is not None and self._wrapped:
             access = WRITE if storage.array.flags.writeable else READ
             try:
-                _native.begin_cpu((storage.memory, access, 0, 0, 0), None).end()
+                _native.begin_cpu((storage.memory, access, 0, 0, 0, None), None).end()
             except (DriverError, ForkedError):
                 self._storage = None
                 raise
@@ -151,10 +151,10 @@ class Use:
 
     def _span(self, storage: Storage) -> _native._Span:
         if self._rows is None:
-            return storage.memory, self._access, 0, 0, 0
+            return storage.memory, self._access, 0, 0, 0, self._buffer
         offset, part = storage.layout.part(self._rows)
         size, rows, _ = part.plane()
-        return storage.memory, self._access, offset, size, rows
+        return storage.memory, self._access, offset, size, rows, self._buffer
 
     def __enter__(self) -> NDArray[Any]:
         if self._bracket is not None:

@@ -2,8 +2,8 @@ from typing import Any, TypeAlias, final
 
 # The id, API, name, driver, kind and alignment.
 _DeviceInfo: TypeAlias = tuple[bytes, bytes, bytes, bytes, int, int]
-# The access, offset, size and rows of a zcb_use.
-_Span: TypeAlias = tuple[Memory, int, int, int, int]
+# The access, offset, size and rows of a zcb_use, and an owner that must outlast the bracket.
+_Span: TypeAlias = tuple[Memory, int, int, int, int, object]
 
 version: str
 

@@ -1,5 +1,6 @@
 """Arrays that outlive their blocks, buffers and devices."""
 
+import gc
 import weakref
 
 import numpy
@@ -109,6 +110,20 @@ def test_results_reach_a_wrapped_array_though_a_gpu_array_lives(gpu, wrapping_de
     del array
     assert not numpy.any(image)
     wrapping_device.wrap(image).close()
+
+
+def test_results_reach_a_wrapped_array_that_is_collected_inside_a_block(gpu, wrapping_device):
+    image = noise(SHAPE)
+    cycle = [gpu.access(wrapping_device.wrap(image, flow="to_gpu").write())]
+    cycle.append(cycle)
+    (array,) = cycle[0].__enter__()
+    gpu.increment(array, array)
+    del cycle
+    gc.collect()
+    assert_array_equal(image, noise(SHAPE) + 1)
+    image[:] = 0
+    del array
+    assert not numpy.any(image)
 
 
 def test_a_wrapped_buffer_stays_open_while_a_block_is(gpu, wrapping_device):
