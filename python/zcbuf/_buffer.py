@@ -1,6 +1,7 @@
 from __future__ import annotations
 
-import contextlib
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy
@@ -30,7 +31,7 @@ class BufferInfo(NamedTuple):
 class Storage:
     """What an open buffer holds. Arrays refer to the memory alone, so there is no cycle."""
 
-    __slots__ = ("array", "cuda_index", "gpu_arrays", "layout", "memory")
+    __slots__ = ("array", "cuda_index", "gpu_arrays", "hand_back", "layout", "memory")
 
     def __init__(
         self, device: Device, memory: _native.Memory, layout: Layout, array: NDArray[Any]
@@ -42,6 +43,7 @@ class Storage:
         self.array = array
         # By framework. Importing an array takes longer than all the rest of a block.
         self.gpu_arrays: dict[str, Any] = {}
+        self.hand_back: Callable[[], _native.Bracket] | None = None
 
 
 class Buffer:
@@ -59,8 +61,11 @@ class Buffer:
         array: NDArray[Any],
         wrapped: bool,
     ) -> None:
-        self._wrapped = wrapped
         self._storage: Storage | None = Storage(device, memory, layout, array)
+        if wrapped:
+            # Bound now: at exit, this module's names may be gone before the buffer is.
+            span = (memory, WRITE if array.flags.writeable else READ, 0, 0, 0, None)
+            self._storage.hand_back = partial(_native.begin_cpu, span, None)
         self.device = device
         self.shape: tuple[int, ...] = layout.shape
         self.dtype: numpy.dtype[Any] = layout.dtype
@@ -102,10 +107,9 @@ class Buffer:
         then fails while a block is open.
         """
         storage = self._storage
-        if storage is not None and self._wrapped:
-            access = WRITE if storage.array.flags.writeable else READ
+        if storage is not None and storage.hand_back is not None:
             try:
-                _native.begin_cpu((storage.memory, access, 0, 0, 0, None), None).end()
+                storage.hand_back().end()
             except (DriverError, ForkedError):
                 self._storage = None
                 raise
@@ -113,9 +117,10 @@ class Buffer:
 
     def __del__(self) -> None:
         # Otherwise a GPU array that lives on would put off the copy back to the wrapped one.
-        if self._wrapped:
-            with contextlib.suppress(ForkedError):
-                self.close()
+        try:
+            self.close()
+        except ForkedError:
+            pass
 
     def __enter__(self) -> Buffer:
         return self

@@ -1,4 +1,6 @@
 import mmap
+import subprocess
+import sys
 
 import numpy
 import pyopencl
@@ -58,3 +60,12 @@ def test_an_array_is_the_last_to_hold_shared_wrapped_memory(gpu):
         pages.close()
     del array
     pages.close()
+
+
+def test_a_buffer_that_outlives_the_modules_closes_quietly():
+    program = """
+import os, zcbuf
+os.kept = zcbuf.Device("opencl", policy="must-copy").wrap(bytearray(8)), zcbuf._buffer
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
+    assert b"Exception" not in result.stderr
