@@ -18,7 +18,10 @@ on_pocl=("$source_dir/tests/runtimes/with-runtime.sh" pocl)
 
 unset "${!PIP_@}"
 export PIP_CONFIG_FILE=/dev/null PIP_NO_INDEX=1 PIP_CACHE_DIR=$scratch/pip-cache
-export SKBUILD_CMAKE_BUILD_TYPE=None CMAKE_ARGS=${only_opencl[*]}
+# As on a machine with PyTorch and no CUDA toolkit, cuda.h must come from the wheel that pip takes.
+options=(-DZCBUF_{LEVEL_ZERO,VULKAN}_INCLUDE=OFF
+    '-DCMAKE_IGNORE_PATH=/usr/local/include;/usr/local/cuda/include')
+export SKBUILD_CMAKE_BUILD_TYPE=None CMAKE_ARGS=${options[*]}
 install=(python3 -m pip install --disable-pip-version-check --no-compile --no-deps
     --find-links "$wheels_folder")
 version=$("$build_dir/zcbuf" --version | cut -d ' ' -f 2)
@@ -29,6 +32,7 @@ package_works() {
     runs_a_frame "${on_pocl[@]}" env PYTHONPATH="$scratch/$1:$python_packages" python3 -S frames.py
     says "version $version in $scratch/$1/zcbuf/__init__.py"
     is_static "$1"/zcbuf/_native.*.so
+    exits 0 grep -q cuMemHostRegister "$1"/zcbuf/_native.*.so
 }
 
 echo "From a git URL"
