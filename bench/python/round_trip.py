@@ -20,12 +20,12 @@ import zcbuf
 
 SHAPE = (1080, 1920, 3)
 FRAMES = 3
-WARM_ROUNDS = 3
 FEWEST_ROUNDS = 9
+TIMED_FRAMES_A_TURN = 4
 
 
 def race(device: zcbuf.Device, workload: Workload, seconds: float) -> list[dict[str, Any]]:
-    """Each round runs every way once, in a new order. No way gets the same frame twice in a row."""
+    """Each round gives every way a turn, in a new order. No way gets one frame twice in a row."""
     generator = numpy.random.default_rng(1)
     frames = [generator.integers(0, 256, SHAPE, numpy.uint8) for _ in range(FRAMES)]
     results = [workload.reference(frame) for frame in frames]
@@ -37,26 +37,31 @@ def race(device: zcbuf.Device, workload: Workload, seconds: float) -> list[dict[
     order = list(times)
     shuffler = random.Random(1)
 
+    def run_frame(way: str, setting: str) -> int:
+        frames_done[way] += 1
+        index = frames_done[way] % FRAMES
+        try:
+            return ways[way].frame(workload.settings[setting], frames[index], results[index])
+        except Exception as error:
+            raise RuntimeError(f"{workload.name} failed by the way {way}") from error
+
     def run_round() -> None:
         shuffler.shuffle(order)
-        for way, setting in order:
-            frames_done[way] += 1
-            index = frames_done[way] % FRAMES
-            try:
-                elapsed = ways[way].frame(workload.settings[setting], frames[index], results[index])
-            except Exception as error:
-                raise RuntimeError(f"{workload.name} failed by the way {way}") from error
-            times[way, setting].append(elapsed)
+        for key in order:
+            # Untimed, so that no timed frame follows another way's.
+            run_frame(*key)
+            times[key].extend(run_frame(*key) for _ in range(TIMED_FRAMES_A_TURN))
 
-    for _ in range(WARM_ROUNDS):
-        run_round()
+    run_round()
+    for warming in times.values():
+        warming.clear()
     deadline = time.monotonic() + seconds
     rounds = 0
     while rounds < FEWEST_ROUNDS or time.monotonic() < deadline:
         run_round()
         rounds += 1
 
-    medians = {key: statistics.median(all[WARM_ROUNDS:]) / 1000 for key, all in times.items()}
+    medians = {key: statistics.median(all) / 1000 for key, all in times.items()}
     best = {way: min((medians[way, each], each) for each in workload.settings) for way in ways}
     return [
         {

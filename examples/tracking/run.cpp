@@ -95,7 +95,7 @@ private:
     void analyse(frame_times &taken)
     {
         Way *const ways[WAYS] = {&zcbuf_, &blocking_, &cpu_};
-        for (size_t turn = 0; turn < report_.ways; turn++) {
+        for (size_t turn = 0; turn < WAYS && turn < report_.ways; turn++) {
             const size_t way = turn < WAY_CPU ? (turn + times_.size()) % WAY_CPU : turn;
             taken.analysis_ms[way] +=
                 milliseconds_of([&] { ways[way]->analyse(tracks_.points(), found_[way]); });

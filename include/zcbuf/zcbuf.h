@@ -240,6 +240,10 @@ enum {
     /* OpenCL kernels must be given a pointer, as SYCL's USM kernels are. Methods with a cl_mem are
      * ruled out, and a mirror's twin is device USM. Implies ZCB_ACCEPT_POINTER. */
     ZCB_REQUIRE_POINTER = 1 << 7,
+    /* A mirror's upload starts when a write of the whole buffer ends, on zcbuf's own queue, so that
+     * it overlaps what you do before the GPU bracket. It has no effect on other methods, on
+     * dma-bufs, or with ZCB_CPU_AT_REST or ZCB_LEARN. */
+    ZCB_UPLOAD_EARLY = 1 << 8,
 };
 
 #define ZCB_MAX_PLANES 4

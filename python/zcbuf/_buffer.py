@@ -177,6 +177,8 @@ class Use:
     def __exit__(self, *exception: object) -> None:
         bracket, self._bracket = self._bracket, None
         if bracket is not None:
-            self._array.setflags(write=False)
-            del self._array
-            bracket.end()
+            try:
+                bracket.end()
+            finally:
+                self._array.setflags(write=False)
+                del self._array

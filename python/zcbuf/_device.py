@@ -92,6 +92,9 @@ class Device:
         layout = _layout.for_allocation(shape, dtype, pitch_alignment)
         # This rules out a Jetson's managed memory, where a stray CPU access kills the process.
         flags = _options.CONCURRENT_READS if self.info.api == "cuda" else 0
+        if description.get("flow") == "to_gpu":
+            # An upload then hides the time that Python takes to get to the first kernel.
+            flags |= _options.UPLOAD_EARLY
         fields = (*layout.plane(), *_options.buffer_fields(description, flags))
         memory = _native.create_memory(self._open_handle(), None, fields)
         array = numpy.ndarray(layout.shape, layout.dtype, memory, 0, layout.strides)

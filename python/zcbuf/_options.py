@@ -31,6 +31,7 @@ class Description(TypedDict, total=False):
 
 CONCURRENT_READS = 1 << 1
 _CPU_AT_REST = 1 << 2
+UPLOAD_EARLY = 1 << 8
 
 # Each word's place is its value in C, and the first is the default.
 _WORDS: dict[str, tuple[str | None, ...]] = {

@@ -17,7 +17,8 @@
 
 enum {
     KNOWN_FLAGS = ZCB_FIXED_ADDRESS | ZCB_CONCURRENT_READS | ZCB_CPU_AT_REST | ZCB_READ_ONLY |
-                  ZCB_ACCEPT_OFFSET | ZCB_ACCEPT_POINTER | ZCB_LEARN | ZCB_REQUIRE_POINTER
+                  ZCB_ACCEPT_OFFSET | ZCB_ACCEPT_POINTER | ZCB_LEARN | ZCB_REQUIRE_POINTER |
+                  ZCB_UPLOAD_EARLY
 };
 
 static zcb_status check_fields(const zcb_desc *desc, bool wrapped)

@@ -94,9 +94,12 @@ static zcb_status end_locked(zcb_use *use, zcb_party party, int fence_fd)
         zcb_fence_release(fence);
     }
     bool wrote = bracket->access != ZCB_READ;
+    zcb_area area = bracket->area;
     zcb_bracket_close(use, bracket);
     if (buffer->need.dma_buf)
         ZCB_TRY(zcb_upkeep_settle(buffer));
+    if (wrote && buffer->need.flags & ZCB_UPLOAD_EARLY)
+        ZCB_TRY(zcb_transfer_early(buffer, area));
     return wrote ? zcb_transfer_after_host_write(buffer) : zcb_transfer_after_host_read(buffer);
 }
 

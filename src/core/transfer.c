@@ -161,6 +161,24 @@ ZCB_HOT zcb_status zcb_transfer_after_host_write(zcb_buffer *buffer)
     return fetch(buffer, whole(buffer), ZCB_READ);
 }
 
+ZCB_HOT zcb_status zcb_transfer_early(zcb_buffer *buffer, zcb_area written)
+{
+    /* After a part, the next part's access would have to wait for the copy. */
+    bool is_whole = written.rows == 1 && written.size == buffer->layout.size;
+    bool outside_still_writes = zcb_pending_has(buffer, ZCB_WORK_OUTSIDE);
+    if (!is_whole || outside_still_writes || !buffer->place.twin || buffer->need.dma_buf ||
+        has_flag(buffer, ZCB_CPU_AT_REST | ZCB_LEARN))
+        return ZCB_OK;
+    zcb_queue queue = buffer->device->own_queue;
+    bool queued = false;
+    zcb_status status = zcb_mirror_update(buffer, &queue, written, ZCB_SIDE_CPU, &queued);
+    if (queued) {
+        ZCB_TRY(zcb_pending_add_transfer(buffer, &queue, ZCB_WORK_UPLOAD));
+        ZCB_TRY(buffer->device->backend->flush(&queue));
+    }
+    return status;
+}
+
 zcb_status zcb_transfer_after_host_read(zcb_buffer *buffer)
 {
     /* A card's hand-over of shared memory moves nothing, so this costs no more now than later. */

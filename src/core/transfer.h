@@ -15,6 +15,9 @@ zcb_status zcb_transfer_to_host(zcb_buffer *buffer, zcb_area area, zcb_access ac
 /* After a host write has ended: lets GPU readers join those on the CPU. */
 zcb_status zcb_transfer_after_host_write(zcb_buffer *buffer);
 
+/* After a host write with ZCB_UPLOAD_EARLY has ended. */
+zcb_status zcb_transfer_early(zcb_buffer *buffer, zcb_area written);
+
 /* After a host read has ended: if the GPU is likely to come next, hands the buffer over now rather
  * than between the next frame's arrival and its first kernel. */
 zcb_status zcb_transfer_after_host_read(zcb_buffer *buffer);

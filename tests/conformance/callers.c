@@ -152,17 +152,20 @@ static void finish_outside_work_under(blocking_call *call, void *argument, zcb_b
 
 TEST_EACH(every_access_waits_for_an_outside_fence)
 {
-    zcb_buffer *slot = FILLED(.size = SMALL);
-    ON_GPU(slot, ZCB_WRITE);
-    zcb_use use = ZCB_USE(slot, ZCB_READ);
-    finish_outside_work_under(call_gpu_begin, &use, slot);
-    gpu_work(rig.queue, &use);
-    OK(gpu_end(rig.queue, &use, 1));
+    const uint32_t flags[] = {0, ZCB_UPLOAD_EARLY};
+    for (size_t i = 0; i < COUNT(flags); i++) {
+        zcb_buffer *slot = FILLED(.size = SMALL, .flags = flags[i]);
+        ON_GPU(slot, ZCB_WRITE);
+        zcb_use use = ZCB_USE(slot, ZCB_READ);
+        finish_outside_work_under(call_gpu_begin, &use, slot);
+        gpu_work(rig.queue, &use);
+        OK(gpu_end(rig.queue, &use, 1));
 
-    finish_outside_work_under(call_cpu_begin, &use, slot);
-    cpu_work(&use);
-    OK(zcb_cpu_end(&use));
-    ON_GPU(slot, ZCB_READ);
+        finish_outside_work_under(call_cpu_begin, &use, slot);
+        cpu_work(&use);
+        OK(zcb_cpu_end(&use));
+        ON_GPU(slot, ZCB_READ);
+    }
 }
 
 TEST_EACH(memory_under_an_outside_fence_is_not_reused)

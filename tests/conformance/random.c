@@ -70,7 +70,8 @@ static void run_sequence(zcb_buffer *const *buffers, size_t count)
 
 TEST_EACH(random_accesses_to_allocated_buffers_match_the_model)
 {
-    zcb_buffer *buffers[] = {FILLED(.size = SIZE), FILLED(.size = SIZE, .flow = ZCB_TO_CPU)};
+    zcb_buffer *buffers[] = {FILLED(.size = SIZE),
+                             FILLED(.size = SIZE, .flow = ZCB_TO_CPU, .flags = ZCB_UPLOAD_EARLY)};
     run_sequence(buffers, COUNT(buffers));
     for (size_t i = 0; i < COUNT(buffers); i++)
         ON_CPU(buffers[i], ZCB_READ);

@@ -15,6 +15,26 @@ TEST_EACH(the_gpu_gets_only_the_stale_part_of_a_range)
     COPIED(buffer, SMALL + 3, 0);
 }
 
+TEST_EACH(an_early_upload_follows_only_a_whole_write)
+{
+    zcb_buffer *buffer = FILLED(.size = SMALL, .flags = ZCB_UPLOAD_EARLY);
+    COPIED(buffer, SMALL, 0);
+    ON_GPU(buffer, ZCB_READ);
+    ON_CPU(buffer, ZCB_READ);
+    ON_CPU(buffer, ZCB_WRITE, .size = SMALL - 1);
+    COPIED(buffer, SMALL, 0);
+    for (size_t frame = 0; frame < FRAMES; frame++) {
+        ON_CPU(buffer, ZCB_WRITE);
+        COPIED(buffer, (2 + frame) * SMALL, 0);
+        ON_QUEUE(frame % 2 ? rig.queue : rig.other_queue, buffer, ZCB_READ);
+    }
+    ON_CPU(buffer, ZCB_OVERWRITE);
+    ON_CPU(buffer, ZCB_WRITE);
+    ON_GPU(buffer, ZCB_OVERWRITE, .size = 64);
+    ON_CPU(buffer, ZCB_READ);
+    ON_GPU(buffer, ZCB_READ);
+}
+
 TEST_EACH(the_cpu_gets_only_the_stale_part_of_a_range)
 {
     zcb_buffer *buffer = ALLOC(.size = SMALL);

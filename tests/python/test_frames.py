@@ -34,6 +34,15 @@ def test_changing_frames(gpu, device, policy, pitch_alignment):
         assert counters.bytes_to_cpu == target.info.bytes_to_cpu >= 5 * target.nbytes
 
 
+@pytest.mark.parametrize("flow", ["to_gpu", "both_ways"])
+def test_a_copied_input_sets_off_when_it_is_written(gpu, device, policy, flow):
+    buffer = filled(device, noise(SHAPE), flow=flow)
+    early = policy == "must-copy" and flow == "to_gpu"
+    assert buffer.info.bytes_to_gpu == (buffer.nbytes if early else 0)
+    increment(gpu, buffer)
+    assert_array_equal(contents(buffer), noise(SHAPE) + 1)
+
+
 @pytest.mark.parametrize("pitch_alignment", [1, 256])
 def test_rows_leave_the_rest_alone(gpu, device, pitch_alignment):
     expected = noise(SHAPE)
