@@ -96,9 +96,7 @@ static judgement judge_sharing(const zcb_need *need, zcb_device_kind kind, unsig
         return (judgement){RANK_LAST_RESORT, "the CPU reads it slowly"};
     if (traits & ZCB_TRAIT_CPU_UNCACHED && !zcb_cpu_only_fills(need))
         return (judgement){RANK_WORSE_THAN_COPY, "the CPU does not cache it"};
-    if (traits & ZCB_TRAIT_GPU_LOCAL && need->gpu_use == ZCB_USE_SPARSE)
-        return (judgement){RANK_WORSE_THAN_COPY, "the CPU would send all the bytes across the "
-                                                 "link, and kernels touch few"};
+    /* Even for sparse use: on an H100 the CPU fills such memory faster than it does RAM. */
     if (traits & ZCB_TRAIT_GPU_LOCAL)
         return (judgement){RANK_BEST, "the bytes cross the link once, as the CPU writes them, and "
                                       "kernels find them in the GPU's own memory"};

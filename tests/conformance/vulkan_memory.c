@@ -44,9 +44,7 @@ TEST_ONCE_ON("vulkan", a_card_takes_an_upload_in_its_own_memory_while_there_is_r
     zcb_desc upload = *ZCB_DESC(.flow = ZCB_TO_GPU, .cpu_use = ZCB_CPU_FILLS);
     for (upload.gpu_use = ZCB_USE_UNKNOWN; upload.gpu_use <= ZCB_USE_MANY; upload.gpu_use++) {
         zcb_desc desc = upload;
-        assert_string_equal(chosen_for(&desc), upload.gpu_use == ZCB_USE_SPARSE
-                                                   ? "vulkan.cached"
-                                                   : "vulkan.device_local");
+        assert_string_equal(chosen_for(&desc), "vulkan.device_local");
     }
     if (!runtime_is("standin"))
         return;
