@@ -233,6 +233,12 @@ static void check_semaphores(const void *more_extensions)
     CHECK(VULKAN_DO(rig_gpu(), GetFenceStatus, own.fence) == VK_NOT_READY);
     let_start(&own);
     RUNNER_OK(VULKAN_OK(rig_gpu(), WaitForFences, 1, &own.fence, VK_TRUE, UINT64_MAX));
+    /* lavapipe may show a timeline's new value a moment after the fence. */
+    VkSemaphoreWaitInfo wait = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+                                .semaphoreCount = 1,
+                                .pSemaphores = &own.done[1],
+                                .pValues = &done_at[1]};
+    RUNNER_OK(VULKAN_OK(rig_gpu(), WaitSemaphores, &wait, UINT64_MAX));
     uint64_t done = 0;
     RUNNER_OK(VULKAN_OK(rig_gpu(), GetSemaphoreCounterValue, own.done[1], &done));
     assert_int_equal(done, done_at[1]);
