@@ -510,6 +510,7 @@ public:
 private:
     template <class> friend class Allocator;
     friend class Use;
+    template <class Element> friend void reclaim(const std::vector<Element, Allocator<Element>> &);
 
     Allocator(std::shared_ptr<detail::Heap> heap, uint64_t owner) noexcept
         : heap_(std::move(heap)), owner_(owner ? owner : heap_->new_owner())
@@ -547,13 +548,19 @@ public:
         raw_.size = vector.size() * sizeof(T);
     }
 
-    /* The same for a range of bytes, or with rows for a rectangle. */
-    [[nodiscard]] Use part(size_t offset, size_t size, size_t rows = 0,
-                           size_t pitch = 0) const noexcept
+    /* The same for a range of its bytes, or with rows for a rectangle. The offset counts from this
+     * use's first byte, and a size of zero means the rest. */
+    [[nodiscard]] Use part(size_t offset, size_t size, size_t rows = 0, size_t pitch = 0) const
     {
+        if (raw_.rows > 1)
+            throw Error(ZCB_ERR_INVALID, "a rectangle has no parts; narrow the buffer's use");
+        const size_t room = raw_.size ? raw_.size : SIZE_MAX - raw_.offset;
+        if (offset >= room || size > room - offset ||
+            (rows > 1 && pitch > (room - offset - size) / (rows - 1)))
+            throw Error(ZCB_ERR_INVALID, "the part ends past the range that it narrows");
         Use narrowed = *this;
-        narrowed.raw_.offset = offset;
-        narrowed.raw_.size = size;
+        narrowed.raw_.offset += offset;
+        narrowed.raw_.size = !size && rows <= 1 && raw_.size ? room - offset : size;
         narrowed.raw_.rows = rows;
         narrowed.raw_.pitch = pitch;
         return narrowed;
@@ -585,8 +592,11 @@ template <class Target> Use overwriting(Target &&target)
 /* Waits for the GPU, and hands the elements back to CPU code. */
 template <class T> void reclaim(const Vector<T> &vector)
 {
-    if (!vector.empty())
-        check(zcb_reclaim(reading(vector).get().buffer, ZCB_FOREVER));
+    /* A vector that was cleared still has its storage. */
+    if (!vector.capacity())
+        return;
+    const Allocator<T> allocator = vector.get_allocator();
+    check(zcb_reclaim(allocator.heap_->buffer_at(allocator.owner_, vector.data()), ZCB_FOREVER));
 }
 
 /* The CPU's access for as long as it lives. Beginning waits for the GPU's work on the buffer. */

@@ -254,6 +254,20 @@ TEST_ONCE(guards_end_once_however_they_go)
     CHECK(!second.data() && Reports::count == 0);
 }
 
+TEST_ONCE(a_part_of_a_part_lies_inside_it)
+{
+    zcb::Buffer buffer = the_device().alloc(desc(SMALL));
+    fill(zcb::overwriting(buffer), SMALL, 1);
+    const zcb::Use outer = zcb::writing(buffer).part(64, 32);
+    fill(outer.part(8, 4), 4, 2);
+    CHECK(holds(zcb::reading(buffer), 72, 1) && holds(zcb::reading(buffer).part(72, 4), 4, 2));
+    CHECK(outer.part(8, 0).get().size == 24);
+    THROWS(ZCB_ERR_INVALID, "past", outer.part(8, 25));
+    THROWS(ZCB_ERR_INVALID, "past", outer.part(32, 0));
+    THROWS(ZCB_ERR_INVALID, "past", outer.part(0, 4, 3, 16));
+    THROWS(ZCB_ERR_INVALID, "rectangle", outer.part(0, 4, 2, 16).part(0, 1));
+}
+
 TEST_ONCE(a_timed_access_is_empty_while_the_gpu_is_busy)
 {
     require_gate();
@@ -500,6 +514,22 @@ TEST_ONCE(empty_vectors_take_no_buffer_and_no_bracket)
     increment(vector);
     zcb::reclaim(vector);
     CHECK(vector[0] == 6);
+}
+
+TEST_EACH(a_cleared_vector_is_reclaimed_from_a_bracket_opened_in_c)
+{
+    Bytes vector = vector_of(SMALL, 1);
+    for (uint8_t value = 10; value <= 30; value += 10) {
+        vector.clear();
+        zcb::reclaim(vector);
+        vector.resize(SMALL, value);
+        zcb_use use = zcb::writing(vector).get();
+        OK(runner_begin(rig.runner, rig.queue, &use, 1));
+        add_one(use, use, SMALL);
+        OK(runner_end(rig.runner, rig.queue, &use, 1));
+    }
+    zcb::reclaim(vector);
+    CHECK(all_are(vector.data(), SMALL, 31));
 }
 
 TEST_ONCE(bad_allocators_are_refused)
