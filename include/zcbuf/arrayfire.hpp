@@ -502,6 +502,8 @@ public:
     template <class Source>
     [[nodiscard]] Loan lend(Source &source, af_dtype type,
                             const std::optional<af::dim4> &dims = std::nullopt);
+    [[nodiscard]] Loan lend(zcb_buffer *source, af_dtype type,
+                            const std::optional<af::dim4> &dims = std::nullopt);
 
     /* Evaluates the array, and hands its memory over: the elements, packed, and nothing more. Pass
      * an expression, or use std::move. If another array has that memory too, or this one is a view,
@@ -550,6 +552,8 @@ public:
         }
         access.end();
     }
+
+    void store(const af::array &result, zcb_buffer *target) { store<zcb_buffer *>(result, target); }
 
     /* Gives back the buffers whose Loan has gone, and that ArrayFire has since let go of. lend,
      * take and store do so too. Returns how many it still holds. */
@@ -670,6 +674,9 @@ public:
 
     ~Loan()
     {
+        /* The adapter may have been uninstalled since this ended. */
+        if (lent_.empty())
+            return;
         {
             const std::lock_guard<std::mutex> held(fire_.lock_);
             fire_.overdue_.splice(fire_.overdue_.end(), lent_);
@@ -720,6 +727,12 @@ ArrayFire::Loan ArrayFire::lend(Source &source, af_dtype type, const std::option
     /* A view leaves out the gaps, and af::array::write copies a view before it writes. */
     af::array view(ask(af_index, padded.get(), 4U, shape.elements().data()));
     return Loan(*this, {std::move(access), std::move(view)});
+}
+
+inline ArrayFire::Loan ArrayFire::lend(zcb_buffer *source, af_dtype type,
+                                       const std::optional<af::dim4> &dims)
+{
+    return lend<zcb_buffer *>(source, type, dims);
 }
 
 } // namespace zcb

@@ -128,6 +128,27 @@ void temporaries_are_reused(void **)
     assert_true(holds(fire->take(std::move(sum)), 20));
 }
 
+void c_handles_are_lent_and_stored_in(void **)
+{
+    const zcb::Buffer frame = make_frame(7);
+    const zcb::Buffer target = make_frame(0);
+    fire->store(add(fire->lend(frame.get(), u8).array(), 1), target.get());
+    assert_true(holds(target, 8));
+}
+
+void an_ended_loan_outlives_the_adapter(void **)
+{
+    const zcb::Buffer frame = make_frame(7);
+    {
+        auto input = fire->lend(frame, u8);
+        input.end();
+        fire->uninstall();
+    }
+    af_backend backend{};
+    af_get_active_backend(&backend);
+    fire = &install(backend);
+}
+
 void an_offset_is_refused(void **)
 {
     alignas(4096) static uint8_t memory[2 * frame_bytes];
@@ -149,6 +170,8 @@ int main()
         cmocka_unit_test_teardown(an_array_holds_its_input_and_never_frees_it, leaves_nothing),
         cmocka_unit_test_teardown(a_locked_block_is_neither_taken_nor_reused, leaves_nothing),
         cmocka_unit_test_teardown(temporaries_are_reused, leaves_nothing),
+        cmocka_unit_test_teardown(c_handles_are_lent_and_stored_in, leaves_nothing),
+        cmocka_unit_test_teardown(an_ended_loan_outlives_the_adapter, leaves_nothing),
         cmocka_unit_test_teardown(an_offset_is_refused, leaves_nothing),
     };
     standin::State state;

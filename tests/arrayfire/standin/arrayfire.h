@@ -211,7 +211,8 @@ inline af_err afcu_get_stream(CUstream_st **stream, int)
 inline af_err af_create_memory_manager(af_memory_manager *out) { return standin::give(out, nullptr); }
 inline af_err af_set_memory_manager(af_memory_manager)
     { standin::state().installed = true; return standin::state().initialize(nullptr); }
-inline af_err af_unset_memory_manager() { return standin::state().shutdown(nullptr); }
+inline af_err af_unset_memory_manager()
+    { standin::state().installed = false; return standin::state().shutdown(nullptr); }
 inline af_err af_release_memory_manager(af_memory_manager) { return AF_SUCCESS; }
 inline af_err af_memory_manager_set_payload(af_memory_manager, void *payload)
     { return standin::give(&standin::state().payload, payload); }
