@@ -16,14 +16,20 @@
 #ifndef ZCBUF_OPENCV_HPP
 #define ZCBUF_OPENCV_HPP
 
+#include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <climits>
 #include <cstring>
 #include <forward_list>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <thread>
 #include <utility>
+#include <vector>
 
 #include <opencv2/core.hpp>
 #include <opencv2/core/ocl.hpp>
@@ -73,6 +79,77 @@ inline void attach(const Device &device)
 
 namespace detail {
 
+/* How many UMats hold a block that no Mat does. Zero means that a thread is just letting go. */
+inline std::optional<int> umats_without_a_mat(cv::UMatData *block, int own_umats)
+{
+    /* Mat::getUMat adds to both counts, and a Mat only to refcount. */
+    const int umats = CV_XADD(&block->urefcount, 0) - own_umats;
+    return CV_XADD(&block->refcount, 0) <= umats ? std::optional(umats) : std::nullopt;
+}
+
+/* A kernel that reads a Mat through Mat::getUMat holds it past the call, and OpenCV lets go only
+ * when it next makes a UMat. This brings that about, for as long as `count` has a value. */
+template <class Count> void free_from_kernels(Count count)
+{
+    std::optional<int> umats = count();
+    if (!umats)
+        return;
+    if (*umats)
+        cv::ocl::finish();
+    /* The driver's callback may come late, but a UMat that the program has kept never goes. */
+    const auto limit = std::chrono::steady_clock::now() + std::chrono::milliseconds(250);
+    while (umats && std::chrono::steady_clock::now() < limit) {
+        if (*umats)
+            static_cast<void>(cv::UMat(1, 1, CV_8UC1));
+        umats = count();
+        if (umats)
+            std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
+}
+
+/* The Mats that hold a buffer's accesses open. */
+class OpenMats {
+public:
+    void add(const void *access, cv::UMatData *block, int own_umats)
+    {
+        const std::lock_guard<std::mutex> held(lock_);
+        entries_.push_back({access, block, own_umats});
+    }
+
+    void remove(const void *access) noexcept
+    {
+        const std::lock_guard<std::mutex> held(lock_);
+        const auto found = std::find_if(entries_.begin(), entries_.end(),
+                                        [&](const Entry &entry) { return entry.access == access; });
+        if (found != entries_.end())
+            entries_.erase(found);
+    }
+
+    /* Ends the accesses that only kernels hold open. */
+    void settle()
+    {
+        free_from_kernels([this] {
+            std::optional<int> all;
+            const std::lock_guard<std::mutex> held(lock_);
+            for (const Entry &entry : entries_) {
+                if (const auto umats = umats_without_a_mat(entry.block, entry.own_umats))
+                    all = all.value_or(0) + *umats;
+            }
+            return all;
+        });
+    }
+
+private:
+    struct Entry {
+        const void *access;
+        cv::UMatData *block;
+        int own_umats;
+    };
+
+    std::mutex lock_;
+    std::vector<Entry> entries_;
+};
+
 /* A buffer, for as long as an Image, a guard or a Mat refers to it. */
 struct Storage {
     cv::Mat wrapped; /* before `owned`, so that the memory goes after its buffer */
@@ -81,6 +158,7 @@ struct Storage {
     zcb_device *device = nullptr; /* an allocator's; only ever compared */
     bool at_rest = false;
     std::atomic<bool> result_lost{false};
+    OpenMats open_mats;
 
     void own(Buffer made, bool cpu_at_rest)
     {
@@ -126,9 +204,51 @@ struct Hold {
         if (use.token) {
             report(zcb_cpu_end(&use));
             report(storage->hand_back());
+            storage->open_mats.remove(this);
         }
     }
 };
+
+/* The blocks whose rows have gaps, by address. Mat::getUMat would take a gap for pixels, and the
+ * one after the last row for memory; of the Mat it tells an allocator no more than its header. */
+class PitchedBlocks {
+public:
+    void add(const cv::UMatData *block)
+    {
+        const std::lock_guard<std::mutex> held(lock_);
+        blocks_.emplace(block->data, block);
+    }
+
+    void remove(const cv::UMatData *block) noexcept
+    {
+        const std::lock_guard<std::mutex> held(lock_);
+        for (auto [entry, end] = blocks_.equal_range(block->data); entry != end; ++entry) {
+            if (entry->second == block) {
+                blocks_.erase(entry);
+                return;
+            }
+        }
+    }
+
+    /* The bytes between the rows at this address, or zero if it is no such block. */
+    size_t gap(const void *data, size_t pitch)
+    {
+        const std::lock_guard<std::mutex> held(lock_);
+        const auto found = blocks_.find(data);
+        return found != blocks_.end() ? pitch - 1 - (found->second->size - 1) % pitch : 0;
+    }
+
+private:
+    std::mutex lock_;
+    std::multimap<const void *, const cv::UMatData *> blocks_;
+};
+
+/* Never destroyed, and visible, as holding_allocator is. */
+ZCB_API inline PitchedBlocks &pitched_blocks()
+{
+    static auto *const blocks = new PitchedBlocks;
+    return *blocks;
+}
 
 /* Has no state, so that Mats may outlive whatever made them. New Mats get ordinary memory. */
 class HoldingAllocator : public cv::MatAllocator {
@@ -136,7 +256,13 @@ public:
     cv::UMatData *allocate(int dims, const int *sizes, int type, void *data, size_t *steps,
                            cv::AccessFlag access, cv::UMatUsageFlags usage) const override
     {
-        return cv::Mat::getStdAllocator()->allocate(dims, sizes, type, data, steps, access, usage);
+        cv::UMatData *block =
+            cv::Mat::getStdAllocator()->allocate(dims, sizes, type, data, steps, access, usage);
+        if (data && steps && dims == 2 && block->size) {
+            const size_t unused = steps[0] - static_cast<size_t>(sizes[1]) * steps[1];
+            block->size -= unused ? std::min(unused, pitched_blocks().gap(data, steps[0])) : 0;
+        }
+        return block;
     }
     bool allocate(cv::UMatData *block, cv::AccessFlag, cv::UMatUsageFlags) const override
     {
@@ -144,26 +270,30 @@ public:
     }
     void deallocate(cv::UMatData *block) const override
     {
-        if (block)
-            delete static_cast<Hold *>(block->userdata);
+        if (!block)
+            return;
+        pitched_blocks().remove(block);
+        delete static_cast<Hold *>(block->userdata);
         delete block;
     }
 };
 
 /* Never destroyed, for the sake of static Mats. Visible, so that shared libraries agree on it. */
-ZCB_API inline const cv::MatAllocator *holding_allocator()
+ZCB_API inline cv::MatAllocator *holding_allocator()
 {
-    static const auto *const allocator = new HoldingAllocator;
+    static auto *const allocator = new HoldingAllocator;
     return allocator;
 }
 
-inline cv::UMatData *held_block(std::unique_ptr<Hold> hold, void *data, size_t size)
+inline cv::UMatData *held_block(std::unique_ptr<Hold> hold, void *data, size_t size, size_t pitch)
 {
-    auto *block = new cv::UMatData(holding_allocator());
+    auto block = std::make_unique<cv::UMatData>(holding_allocator());
     block->data = block->origdata = static_cast<uchar *>(data);
     block->size = size;
+    if (size % pitch)
+        pitched_blocks().add(block.get());
     block->userdata = hold.release();
-    return block;
+    return block.release();
 }
 
 inline const Hold *hold_of(const cv::Mat &mat)
@@ -207,7 +337,7 @@ template <class Header> class Guard;
 
 /* Gives Mats ZCB_CPU_AT_REST buffers, on a device of any API: frame.allocator = allocator.get().
  * It keeps the device open. Its Mats may outlive it, and get ordinary memory if they are created
- * anew after that; so do those that the pool refuses, since OpenCV drops the error. */
+ * anew after that; so do those that the pool refuses. */
 class MatAllocator {
 public:
     /* Tries one allocation, so that a description which no method meets fails here. */
@@ -248,23 +378,32 @@ private:
                                cv::AccessFlag access, cv::UMatUsageFlags usage) const override
         {
             const std::shared_ptr<const Settings> settings = settings_.lock();
-            if (!settings || data || !steps || dims < 1)
-                return HoldingAllocator::allocate(dims, sizes, type, data, steps, access, usage);
+            try {
+                if (settings && !data && steps && dims >= 1)
+                    return from_pool(*settings, dims, sizes, type, steps);
+            } catch (const Error &) { // NOLINT(bugprone-empty-catch): ordinary memory will do
+            }
+            return HoldingAllocator::allocate(dims, sizes, type, data, steps, access, usage);
+        }
 
+    private:
+        static cv::UMatData *from_pool(const Settings &settings, int dims, const int *sizes,
+                                       int type, size_t *steps)
+        {
             auto bytes = static_cast<size_t>(CV_ELEM_SIZE(type));
             for (int dim = dims - 1; dim >= 0; dim--) {
                 steps[dim] = bytes;
                 if (__builtin_mul_overflow(bytes, sizes[dim], &bytes))
-                    throw Error(ZCB_ERR_NO_MEMORY, "the Mat's size overflows");
+                    throw std::bad_array_new_length();
             }
-            Desc desc = settings->hints;
+            Desc desc = settings.hints;
             if (dims == 2)
                 desc.plane(steps[0], static_cast<size_t>(sizes[0]));
             else
                 desc.size(bytes);
 
             auto storage = std::make_shared<detail::Storage>();
-            storage->device = settings->device.get();
+            storage->device = settings.device.get();
             zcb_buffer *buffer = nullptr;
             check(zcb_alloc(storage->device, desc.get(), &buffer));
             storage->own(Buffer(buffer), true);
@@ -276,10 +415,9 @@ private:
                 bytes = plane.pitch * (plane.rows - 1) + plane.row_bytes;
             }
             return detail::held_block(std::make_unique<detail::Hold>(std::move(storage)),
-                                      zcb_buffer_data(buffer), bytes);
+                                      zcb_buffer_data(buffer), bytes, steps[0]);
         }
 
-    private:
         std::weak_ptr<const Settings> settings_;
     };
 
@@ -296,7 +434,8 @@ private:
     Source *source_ = nullptr;
 };
 
-/* The buffer behind a Mat of a MatAllocator or a MatAccess, or else null. The Mat owns it. */
+/* The buffer behind a Mat of a MatAllocator or a MatAccess, or else null. The Mat owns it. After
+ * a GPU bracket of your own, zcb_reclaim hands an allocator's Mat back. */
 inline zcb_buffer *buffer_of(const cv::Mat &mat)
 {
     const detail::Hold *hold = detail::hold_of(mat);
@@ -378,7 +517,8 @@ public:
     int type() const noexcept { return layout_.type; }
     size_t pitch() const noexcept { return layout_.pitch; }
 
-    /* For brackets of your own, as round another library's kernels. Do not release it. */
+    /* For brackets of your own, as round another library's kernels. Do not release it. If the
+     * image is over a Mat, zcb_reclaim hands the pixels back after such a bracket. */
     zcb_buffer *get() const noexcept { return storage_ ? storage_->buffer : nullptr; }
     explicit operator bool() const noexcept { return get() != nullptr; }
 
@@ -430,8 +570,9 @@ protected:
     {
         if (!storage_)
             throw Error(ZCB_ERR_INVALID, "the Image is empty");
-        if (storage_->result_lost.exchange(false) && access != ZCB_OVERWRITE)
+        if (access != ZCB_OVERWRITE && storage_->result_lost.exchange(false))
             throw Error(ZCB_ERR_INVALID, "the last result for this image did not reach it");
+        storage_->open_mats.settle();
     }
     Guard(Guard &&) noexcept = default;
     ~Guard() = default;
@@ -442,7 +583,10 @@ protected:
         use.buffer = storage_->buffer;
         /* A region's bracket covers the image round it, since filters read there. */
         use.access = layout_.is_region && access_ == ZCB_OVERWRITE ? ZCB_WRITE : access_;
-        if (zcb_buffer_plane(use.buffer, 1)) {
+        /* What else the buffer holds must survive an overwrite. */
+        const zcb_plane *plane = zcb_buffer_plane(use.buffer, 0);
+        if (zcb_buffer_plane(use.buffer, 1) ||
+            (plane && zcb_buffer_size(use.buffer) > plane->rows * plane->pitch)) {
             use.size = layout_.row_bytes();
             use.rows = static_cast<size_t>(layout_.size.height);
         }
@@ -451,6 +595,8 @@ protected:
 
     void give(Header header)
     {
+        if (access_ == ZCB_OVERWRITE)
+            storage_->result_lost = false;
         if (layout_.is_region)
             header.flags |= Header::SUBMATRIX_FLAG;
         given_ = true_ = std::move(header);
@@ -526,6 +672,7 @@ public:
         } catch (const std::exception &error) {
             zcb::detail::error_handler.load()(ZCB_ERR_DRIVER, error.what());
         }
+        left_open->storage->open_mats.remove(left_open.get());
     }
 
     void download(cv::UMatData *, void *, int, const size_t[], const size_t[], const size_t[],
@@ -586,8 +733,10 @@ public:
         cv::Mat mat(layout_.size, layout_.type, start + layout_.offset, layout_.pitch);
         mat.datastart = start;
         mat.dataend = mat.datalimit = start + layout_.end;
-        mat.u = detail::held_block(std::move(hold), start, layout_.end);
+        mat.u = detail::held_block(std::move(hold), start, layout_.end, layout_.pitch);
         mat.addref();
+        mat.allocator = detail::holding_allocator();
+        storage_->open_mats.add(mat.u->userdata, mat.u, 0);
         give(std::move(mat));
     }
 
@@ -604,10 +753,14 @@ public:
     /* Ends it early, and failures throw. A second call does nothing. */
     void end()
     {
-        const cv::Mat image = std::move(true_);
-        const cv::Mat result = std::move(given_);
-        if (image.u)
+        if (!true_.u)
+            return;
+        {
+            const cv::Mat image = std::move(true_);
+            const cv::Mat result = std::move(given_);
             take_result(result, image);
+        }
+        storage_->open_mats.settle();
     }
 };
 
@@ -710,13 +863,18 @@ private:
     {
         std::unique_ptr<detail::Bracket> bracket = std::move(bracket_);
         cv::UMatData *block = bracket->umat.u;
+        detail::free_from_kernels([block] {
+            const std::lock_guard<cv::UMatData> as_opencv_unmaps(*block);
+            return block->mapcount ? detail::umats_without_a_mat(block, 1) : std::nullopt;
+        });
         if (!block->refcount) {
             bracket->close();
             return;
         }
         const cv::Mat last_if_others_go_now = bracket->umat.getMat(cv::ACCESS_READ);
-        block->userdata = bracket.release();
+        const void *access = block->userdata = bracket.release();
         block->currAllocator = detail::ended_allocator();
+        storage_->open_mats.add(access, block, 1);
     }
 
     std::unique_ptr<detail::Bracket> bracket_;

@@ -255,6 +255,18 @@ void an_allocators_region_leaves_the_rest_alone()
     assert_ptr_equal(Image(device, gray(region)).get(), buffer_of(gray));
 }
 
+void bytes_after_the_plane_are_left_alone()
+{
+    const auto pixels = static_cast<size_t>(size.area());
+    const zcb::Buffer buffer = device.alloc(Desc(pixels + 1).plane(68, 34));
+    const zcb::Use trailer = zcb::writing(buffer).part(pixels, 1);
+    for (int i = 0; i < frames; i++) {
+        *zcb::CpuAccess(trailer).data<int8_t>() = static_cast<int8_t>(i + 1);
+        convert(filled(noise(CV_8UC3)), Image(buffer.get(), CV_8UC1));
+        assert_int_equal(*zcb::CpuAccess(trailer).data<int8_t>(), i + 1);
+    }
+}
+
 /* Filters read round a region as far as locateROI says that there are pixels. */
 void assert_borders_as_in(const Image &image, const cv::Mat &model)
 {
@@ -271,6 +283,10 @@ void assert_borders_as_in(const Image &image, const cv::Mat &model)
     model.locateROI(whole, corner);
     UMatAccess(image, ZCB_READ)->locateROI(whole_of_umat, corner_of_umat);
     assert_true(whole == whole_of_umat && corner == corner_of_umat);
+
+    /* What a filter sees when it is given the Mat, and a UMat for its output. */
+    MatAccess(image, ZCB_READ)->getUMat(cv::ACCESS_READ).locateROI(whole_of_umat, corner_of_umat);
+    assert_true(whole == whole_of_umat && corner == corner_of_umat);
 }
 
 void padding_is_never_taken_for_pixels()
@@ -283,6 +299,13 @@ void padding_is_never_taken_for_pixels()
     cv::Mat shared = allocator.mat();
     parent.copyTo(shared);
     assert_borders_as_in(Image(device, shared(region)), parent(region));
+
+    cv::Size whole;
+    cv::Point corner;
+    for (const cv::Mat &mat : {shared, shared(region), shared.colRange(0, 9)}) {
+        mat.getUMat(cv::ACCESS_READ).locateROI(whole, corner);
+        assert_true(whole == larger);
+    }
 }
 
 /* ---- What OpenCV does of its own accord ---------------------------------------------------- */
@@ -309,6 +332,37 @@ void opencl_may_be_switched_off()
     convert(filled(frame), gray);
     cv::ocl::setUseOpenCL(true);
     assert_same(pixels_of(gray), gray_of(frame));
+}
+
+/* With a UMat for an output, OpenCV's kernel holds on to the input Mat after the call. */
+void a_kernel_that_reads_a_guards_mat_lets_go_of_it()
+{
+    const Image colour(device, size, CV_8UC3), gray(device, size, CV_8UC1);
+    for (int i = 0; i < frames; i++) {
+        const cv::Mat frame = noise(CV_8UC3);
+        frame.copyTo(*MatAccess(colour, ZCB_OVERWRITE));
+        cv::cvtColor(*MatAccess(colour, ZCB_READ), *UMatAccess(gray, ZCB_OVERWRITE),
+                     cv::COLOR_BGR2GRAY);
+        zcb::CpuAccess(zcb::writing(colour.get())).end();
+        assert_same(pixels_of(gray), gray_of(frame));
+
+        {
+            UMatAccess in(colour, ZCB_READ), out(gray, ZCB_OVERWRITE);
+            cv::cvtColor(in->getMat(cv::ACCESS_READ), *out, cv::COLOR_BGR2GRAY);
+        }
+        zcb::CpuAccess(zcb::writing(colour.get())).end();
+        assert_same(pixels_of(gray), gray_of(frame));
+
+        /* A copy that outlives its guard, before each kind of guard. */
+        cv::Mat kept = *MatAccess(colour, ZCB_READ);
+        cv::cvtColor(kept, *UMatAccess(gray, ZCB_OVERWRITE), cv::COLOR_BGR2GRAY);
+        kept.release();
+        if (i % 2)
+            UMatAccess(colour, ZCB_WRITE).end();
+        else
+            MatAccess(colour, ZCB_WRITE)->setTo(0);
+        assert_same(pixels_of(gray), gray_of(frame));
+    }
 }
 
 void copies_to_and_from_ordinary_umats_keep_the_pitch()
@@ -350,6 +404,10 @@ template <class Access> void replace_with_a_misfit()
 
     noise(CV_8UC1, larger).copyTo(*Access(image, ZCB_WRITE));
     assert_int_equal(std::exchange(reported, "").find("OpenCV put a 81x40 CV_8UC1 result"), 0);
+    {
+        const zcb::CpuAccess in_the_way(zcb::reading(image.get()));
+        assert_refused(ZCB_ERR_CONFLICT, "", Access(image, ZCB_OVERWRITE));
+    }
     assert_refused(ZCB_ERR_INVALID, "did not reach it", pixels_of(image));
     assert_same(pixels_of(image), before);
 }
@@ -455,6 +513,17 @@ void the_last_of_two_readers_hands_a_mat_back()
     assert_same(pixels_of(gray), gray_of(colour));
 }
 
+void a_bracket_of_ones_own_ends_with_reclaim()
+{
+    cv::Mat colour = noise(CV_8UC3);
+    const Image in(device, colour), gray(device, size, CV_8UC1);
+    zcb::GpuAccess(zcb::opencv::queue(), zcb::reading(in.get())).end();
+    zcb::check(zcb_reclaim(in.get(), ZCB_FOREVER));
+    cv::randu(colour, 0, 256);
+    convert(in, gray);
+    assert_same(pixels_of(gray), gray_of(colour));
+}
+
 void mats_outlive_their_allocator_and_device()
 {
     const cv::Mat frame = noise(CV_8UC3);
@@ -505,6 +574,17 @@ void a_mat_that_the_pool_refuses_gets_ordinary_memory()
     mat.create(4096, 4097, CV_8UC1);
     assert_null(buffer_of(mat));
     assert_true(mat.data && mat.isContinuous());
+
+    /* OpenCV has no second allocator to try then. */
+    cv::Mat::setDefaultAllocator(allocator.get());
+    cv::Mat by_default;
+    try {
+        by_default.create(4096, 4097, CV_8UC1);
+    } catch (const zcb::Error &error) {
+        reported += error.what();
+    }
+    cv::Mat::setDefaultAllocator(cv::Mat::getStdAllocator());
+    assert_true(by_default.data && !buffer_of(by_default));
 }
 
 /* ---- Contexts, queues and threads ---------------------------------------------------------- */
@@ -647,9 +727,11 @@ try {
 #endif
         CASE(a_wrapped_region_leaves_the_rest_alone),
         CASE(an_allocators_region_leaves_the_rest_alone),
+        CASE(bytes_after_the_plane_are_left_alone),
         CASE(padding_is_never_taken_for_pixels),
         CASE(a_function_with_no_kernel_runs_on_the_cpu),
         CASE(opencl_may_be_switched_off),
+        CASE(a_kernel_that_reads_a_guards_mat_lets_go_of_it),
         CASE(copies_to_and_from_ordinary_umats_keep_the_pitch),
         CASE(a_replaced_output_that_fits_is_copied_in),
         CASE(a_replaced_output_that_does_not_fit_is_an_error),
@@ -660,6 +742,7 @@ try {
         CASE(an_image_keeps_a_wrapped_mat_alive),
         CASE(memory_can_be_wrapped_again_at_once),
         CASE(the_last_of_two_readers_hands_a_mat_back),
+        CASE(a_bracket_of_ones_own_ends_with_reclaim),
         CASE(mats_outlive_their_allocator_and_device),
         CASE(an_allocator_serves_as_the_default),
         CASE(a_mat_that_the_pool_refuses_gets_ordinary_memory),
