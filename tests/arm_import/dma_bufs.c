@@ -201,12 +201,22 @@ TEST(bad_dma_buf_imports_get_their_codes)
     free_slot(camera);
 }
 
+/* NVIDIA's driver answers the query, but with other kinds of handle. */
+static bool lists_dma_buf_handles(void)
+{
+    cl_uint types[8] = {0};
+    cl.clGetDeviceInfo(device, CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR, sizeof types,
+                       types, NULL);
+    for (size_t i = 0; i < COUNT(types); i++) {
+        if (types[i] == CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR)
+            return true;
+    }
+    return false;
+}
+
 TEST(an_unmappable_dma_buf_needs_an_import_of_the_drivers)
 {
-    cl_uint types[8];
-    bool is_imported = imports_are("native") ||
-                       cl.clGetDeviceInfo(device, CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR,
-                                          sizeof types, types, NULL) == CL_SUCCESS;
+    bool is_imported = imports_are("native") || lists_dma_buf_handles();
     slot camera = new_slot(STANDIN_UNMAPPABLE);
     assert_int_equal(outcome(0, PROPERTIES(DMA_BUF), &camera.fd, BYTES),
                      is_imported ? CL_SUCCESS : CL_INVALID_OPERATION);
