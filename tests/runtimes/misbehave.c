@@ -12,7 +12,9 @@ static const char *kernels = "kernel void zcb_probe(global int *p, int i) { p[i]
                              "kernel void other(global int *p, int i) { p[i] = 1; }\n";
 
 enum {
-    WORDS = 64
+    WORDS = 64,
+    /* A stale pointer on a driver's stack can hide one leaked object, but not all of these. */
+    ROUNDS = 16
 };
 
 static void *loader;
@@ -92,7 +94,8 @@ static void use_context(cl_device_id device, const char *kernel_name)
     check(CL(BuildProgram)(program, 1, &device, "", NULL, NULL));
     cl_kernel kernel = CL(CreateKernel)(program, kernel_name, &status);
     check(status);
-    use_buffer(context, queue, kernel);
+    for (int round = 0; round < ROUNDS; round++)
+        use_buffer(context, queue, kernel);
     check(CL(ReleaseKernel)(kernel));
     check(CL(ReleaseProgram)(program));
     check(CL(ReleaseCommandQueue)(queue));
