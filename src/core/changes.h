@@ -24,6 +24,14 @@ typedef struct zcb_changes {
     ZCB_ARRAY(zcb_run) scratch;
 } zcb_changes;
 
+/* Makes room for areas of this many rows in all, so that marking and clearing them cannot fail. */
+static inline bool zcb_changes_reserve(zcb_changes *changes, size_t rows)
+{
+    size_t most = changes->runs.count + 2 * rows;
+    return (most <= changes->runs.capacity || ZCB_ARRAY_RESERVE(changes->runs, most)) &&
+           (most <= changes->scratch.capacity || ZCB_ARRAY_RESERVE(changes->scratch, most));
+}
+
 /* The area was written on this side. If memory runs out, nothing is changed. */
 zcb_status zcb_changes_mark(zcb_changes *changes, zcb_area area, zcb_side side);
 

@@ -125,6 +125,9 @@ static zcb_status wait_for_fd(int fd, uint64_t deadline)
     int error = zcb_wait_until_ready(fd, false, deadline);
     if (error == ETIMEDOUT)
         return ZCB_TIMEOUT;
+    if (error == ENOMEM)
+        return ZCB_FAIL(ZCB_ERR_NO_MEMORY, "cannot wait for an outside party's fence: %s",
+                        strerror(error));
     if (error)
         return ZCB_FAIL(ZCB_ERR_DRIVER, "an outside party's fence descriptor hung up or failed");
     return ZCB_OK;
@@ -175,6 +178,25 @@ static zcb_status wait_until(zcb_fence *fence, uint64_t start, uint64_t deadline
     return status;
 }
 
+/* Failed work counts as finished, so its memory is given back. But it may be only the question that
+ * failed, with the work still running. */
+__attribute__((cold)) static zcb_status reconsider(zcb_fence *fence, uint64_t deadline,
+                                                   zcb_status status)
+{
+    /* Any other error stands, since a lost device may well give success the second time. */
+    if (status == ZCB_ERR_NO_MEMORY) {
+        status = poll_once(fence);
+        if (status == ZCB_TIMEOUT && deadline != ZCB_POLL)
+            status = wait_until(fence, zcb_now(), deadline);
+    }
+    if (status == ZCB_OK || status == ZCB_TIMEOUT || fence->fd >= 0)
+        return status;
+    zcb_failure failure;
+    zcb_keep_failure(&failure, status);
+    fence->device->backend->wait(fence, true);
+    return zcb_restore_failure(&failure);
+}
+
 zcb_status zcb_fence_wait(zcb_fence *fence, uint64_t deadline, uint64_t *waited_ns)
 {
     if (atomic_load(&fence->done))
@@ -189,6 +211,8 @@ zcb_status zcb_fence_wait(zcb_fence *fence, uint64_t deadline, uint64_t *waited_
         if (waited_ns)
             *waited_ns += waited;
     }
+    if (status != ZCB_OK && status != ZCB_TIMEOUT)
+        status = reconsider(fence, deadline, status);
     if (status == ZCB_OK)
         atomic_store(&fence->done, true);
     return status;

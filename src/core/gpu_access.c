@@ -221,6 +221,16 @@ zcb_status zcb_gpu_submitted(zcb_queue *queue, zcb_use *uses, size_t count)
     return status == ZCB_OK ? flushed : status;
 }
 
+zcb_status zcb_gpu_submitted_blindly(zcb_status examined, zcb_queue queue, zcb_use *uses,
+                                     size_t count)
+{
+    zcb_failure failure;
+    zcb_keep_failure(&failure, examined);
+    if (!failure.driver_code || zcb_gpu_check_open(&queue, uses, count) != ZCB_OK)
+        return zcb_restore_failure(&failure);
+    return zcb_gpu_submitted(&queue, uses, count);
+}
+
 zcb_status zcb_gpu_submitted_at(zcb_device *device, void *event, zcb_use *uses, size_t count)
 {
     ending end = {0};

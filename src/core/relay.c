@@ -125,9 +125,6 @@ static zcb_status settle(slot *place, uint64_t deadline)
     zcb_status status = fence ? zcb_fence_wait(fence, deadline, NULL) : ZCB_OK;
     if (status == ZCB_TIMEOUT)
         return status;
-    /* If only the question failed, the DMA may still be running. */
-    if (status != ZCB_OK)
-        fence->device->backend->wait(fence, true);
     zcb_fence_release(fence);
     place->fence = NULL;
     return status;
@@ -266,7 +263,7 @@ static zcb_status equip(zcb_relay *relay, size_t threads)
     uint64_t patience_ns = device->wait == ZCB_WAIT_SLEEP ? 0 : PATIENCE_NS;
     relay->crew = zcb_crew_create(threads - 1, patience_ns, copy_chunk, relay);
     if (!relay->crew)
-        return ZCB_FAIL(ZCB_ERR_NO_MEMORY, "cannot start %zu threads; ask for fewer", threads - 1);
+        return ZCB_FAIL(ZCB_ERR_NO_MEMORY, "no memory or no right to start %zu threads; ask for fewer", threads - 1);
     return ZCB_OK;
 }
 

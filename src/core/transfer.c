@@ -202,8 +202,19 @@ static zcb_status lend(zcb_buffer *buffer, zcb_bracket *bracket)
     return zcb_transfer_after_host_write(buffer);
 }
 
+/* At a bracket's end it is too late to fail: the kernel has run, and what it wrote would be lost. */
+static inline bool make_room_to_note_writes(zcb_buffer *buffer, const zcb_bracket *opening)
+{
+    size_t rows = 0;
+    for (size_t i = 0; i < buffer->open.count; i++)
+        rows += buffer->open.items[i].access == ZCB_READ ? 0 : buffer->open.items[i].area.rows;
+    return !rows || zcb_changes_reserve(&buffer->changes, rows + opening->area.rows + 1);
+}
+
 ZCB_HOT zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, zcb_bracket *bracket)
 {
+    if (buffer->place.twin && !make_room_to_note_writes(buffer, bracket))
+        return ZCB_OUT_OF_MEMORY();
     ZCB_TRY(lend(buffer, bracket));
     bool moved = false;
     zcb_status status = ZCB_OK;
@@ -319,10 +330,8 @@ zcb_status zcb_transfer_stop_mirror(zcb_buffer *buffer, zcb_block **spare)
     return zcb_transfer_after_host_write(buffer);
 }
 
-zcb_status zcb_transfer_back(zcb_buffer *buffer, uint64_t deadline)
+static zcb_status bring_home(zcb_buffer *buffer, uint64_t deadline)
 {
-    if (!buffer->need.wrapped)
-        return ZCB_OK;
     if (!has_flag(buffer, ZCB_READ_ONLY)) {
         ZCB_TRY(zcb_check_not_failed(buffer));
         if (buffer->descriptor && zcb_mirror_is_newer(buffer, whole(buffer), ZCB_SIDE_GPU))
@@ -334,4 +343,15 @@ zcb_status zcb_transfer_back(zcb_buffer *buffer, uint64_t deadline)
         hand_over_now(buffer, ZCB_VIEW_CPU_WRITE) != ZCB_OK)
         zcb_mark_failed(buffer);
     return zcb_upkeep_stop(buffer);
+}
+
+zcb_status zcb_transfer_back(zcb_buffer *buffer, uint64_t deadline)
+{
+    if (!buffer->need.wrapped)
+        return ZCB_OK;
+    /* The buffer goes whatever comes of this, so the caller cannot try again. */
+    zcb_status status = bring_home(buffer, deadline);
+    if (status == ZCB_ERR_NO_MEMORY || (status == ZCB_ERR_DRIVER && !buffer->failed))
+        status = bring_home(buffer, deadline);
+    return status == ZCB_ERR_NO_MEMORY ? ZCB_ERR_DRIVER : status;
 }

@@ -13,7 +13,11 @@ static zcb_status check_not_shrunk(const zcb_buffer *buffer)
 {
     size_t reach = zcb_descriptor_offset(buffer) + buffer->layout.size;
     size_t size = 0;
-    if (zcb_file_size(buffer->descriptor->fd, &size) == 0 && size >= reach)
+    int error = zcb_file_size(buffer->descriptor->fd, &size);
+    if (error)
+        return ZCB_FAIL_DRIVER(ZCB_ERR_DRIVER, error, "cannot find the memfd's size: %s",
+                               strerror(error));
+    if (size >= reach)
         return ZCB_OK;
     return ZCB_FAIL(ZCB_ERR_BAD_MEMORY,
                     "the memfd has shrunk to %zu bytes, and the buffer ends at %zu; have its owner "
@@ -104,9 +108,12 @@ static zcb_status sync_failed(const char *step, int error)
 zcb_status zcb_upkeep_stop(zcb_buffer *buffer)
 {
     unsigned window = buffer->upkeep.window;
-    buffer->upkeep.window = 0;
     int error = window ? zcb_sync_end(buffer->descriptor->fd, window) : 0;
-    return error ? sync_failed("end", error) : ZCB_OK;
+    /* The CPU's writes may still be in its caches, so the next access tries again. */
+    if (error)
+        return sync_failed("end", error);
+    buffer->upkeep.window = 0;
+    return ZCB_OK;
 }
 
 static zcb_status reopen(zcb_buffer *buffer, unsigned window)
@@ -132,9 +139,10 @@ zcb_status zcb_upkeep_begin(zcb_buffer *buffer, unsigned direction)
 
 zcb_status zcb_upkeep_for_gpu(zcb_buffer *buffer, const zcb_bracket *bracket)
 {
-    if (!buffer->need.dma_buf || buffer->place.twin ||
-        buffer->place.host->region->method->traits & ZCB_TRAIT_DMA_BUF)
+    if (!buffer->need.dma_buf || buffer->place.twin)
         return ZCB_OK;
+    if (buffer->place.host->region->method->traits & ZCB_TRAIT_DMA_BUF)
+        return buffer->upkeep.window && !at_rest(buffer) ? zcb_upkeep_settle(buffer) : ZCB_OK;
     /* Kernels that go through the mapping see the CPU's caches. Their window may serve later
      * brackets, so it is never for writing alone. */
     unsigned direction = bracket->access == ZCB_READ ? ZCB_SYNC_READ : ZCB_SYNC_BOTH;

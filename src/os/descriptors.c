@@ -88,9 +88,12 @@ static void examine_memfd(int fd, mode_t mode, int access, zcb_file *file)
 int zcb_examine_file(int fd, zcb_file *file)
 {
     struct stat facts;
-    struct statfs system;
+    struct statfs system = {0};
     int flags = fcntl(fd, F_GETFL);
     if (flags < 0 || fstat(fd, &facts) != 0)
+        return errno;
+    /* Taken for a file of another kind, a dma-buf would get no cache upkeep. */
+    if (!(flags & O_PATH) && fstatfs(fd, &system) != 0 && errno != ENOSYS)
         return errno;
     *file = (zcb_file){.writable = (flags & O_ACCMODE) == O_RDWR,
                        .size = (size_t)facts.st_size,
@@ -98,7 +101,7 @@ int zcb_examine_file(int fd, zcb_file *file)
                        .inode = facts.st_ino};
     if (flags & O_PATH) {
         file->unfit = "a path that was not opened (O_PATH)";
-    } else if (fstatfs(fd, &system) == 0 && system.f_type == DMA_BUF_FILE_SYSTEM) {
+    } else if (system.f_type == DMA_BUF_FILE_SYSTEM) {
         file->is_dma_buf = true;
     } else if (!facts.st_size && is_old_dma_buf(fd)) {
         /* A dma-buf has no position that this could move. */

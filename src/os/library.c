@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -79,15 +80,13 @@ static void note_fork(void)
     forked = true;
 }
 
-static void register_handler(void)
+/* Two threads may both register the handler, which does no harm. */
+bool zcb_watch_forks(void)
 {
-    pthread_atfork(NULL, NULL, note_fork);
-}
-
-void zcb_watch_forks(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, register_handler);
+    static atomic_bool watching;
+    if (!watching && pthread_atfork(NULL, NULL, note_fork) == 0)
+        watching = true;
+    return watching;
 }
 
 ZCB_HOT bool zcb_forked(void)

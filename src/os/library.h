@@ -26,8 +26,9 @@ const char *zcb_library_bind(void *library, const zcb_symbol *symbols, size_t co
 /* A variable's value; NULL if it is unset or empty, or the process runs with raised privileges. */
 const char *zcb_environment(const char *name);
 
-/* Call before the first use of a driver. From then on, zcb_forked is true in any forked child. */
-void zcb_watch_forks(void);
+/* Call before the first use of a driver. From then on, zcb_forked is true in any forked child.
+ * False for want of memory. */
+bool zcb_watch_forks(void);
 bool zcb_forked(void);
 
 #endif

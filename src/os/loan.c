@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,10 +44,16 @@ void zcb_loan_resume(void)
     pthread_mutex_lock(&lock);
 }
 
+/* A descriptor that cannot be examined may be another's, and so has to be left open. */
+static bool examine(int fd, struct stat *facts)
+{
+    return fstat(fd, facts) == 0 || (errno != EBADF && fstat(fd, facts) == 0);
+}
+
 static void forget_if_closed(zcb_loan *loan)
 {
     struct stat facts;
-    if (loan->fd >= 0 && (fstat(loan->fd, &facts) != 0 || facts.st_dev != loan->device ||
+    if (loan->fd >= 0 && (!examine(loan->fd, &facts) || facts.st_dev != loan->device ||
                           facts.st_ino != loan->inode))
         loan->fd = -1;
 }

@@ -95,6 +95,7 @@ zcb_mapping zcb_examine_mapping(const void *data, size_t size)
             mapping.kind = next.kind;
         at = next.end;
     }
+    mapping.error = at < end && ferror(maps) ? errno : 0;
     (void)fclose(maps);
     mapping.readable = at >= end;
     mapping.fault = at;

@@ -20,13 +20,6 @@ uint64_t zcb_cuda_address(const zcb_buffer *buffer)
     return block->region->memory.address + block->offset;
 }
 
-static zcb_status queue_for(CUstream stream, const zcb_use *uses, size_t count, zcb_queue *queue)
-{
-    zcb_device *device;
-    ZCB_TRY(zcb_gpu_device(&zcb_cuda_backend, uses, count, &device));
-    return zcb_cuda_borrow_stream(device, stream, queue);
-}
-
 ZCB_HOT zcb_status zcb_cuda_begin(CUstream stream, zcb_use *uses, size_t count)
 {
     zcb_device *device;
@@ -38,9 +31,14 @@ ZCB_HOT zcb_status zcb_cuda_begin(CUstream stream, zcb_use *uses, size_t count)
 
 zcb_status zcb_cuda_end(CUstream stream, zcb_use *uses, size_t count)
 {
+    zcb_device *device;
     zcb_queue queue;
-    ZCB_TRY(queue_for(stream, uses, count, &queue));
-    return zcb_gpu_submitted(&queue, uses, count);
+    ZCB_TRY(zcb_gpu_device(&zcb_cuda_backend, uses, count, &device));
+    zcb_status status = zcb_cuda_borrow_stream(device, stream, &queue);
+    if (status == ZCB_OK)
+        return zcb_gpu_submitted(&queue, uses, count);
+    queue = (zcb_queue){.device = device, .native = stream ? stream : CU_STREAM_LEGACY};
+    return zcb_gpu_submitted_blindly(status, queue, uses, count);
 }
 
 zcb_status zcb_cuda_end_at(CUevent event, zcb_use *uses, size_t count)
@@ -56,6 +54,7 @@ zcb_status zcb_cuda_release_after(CUstream stream, zcb_buffer *buffer)
     if (!buffer)
         return ZCB_OK;
     zcb_queue queue;
-    ZCB_TRY(queue_for(stream, &(zcb_use){.buffer = buffer}, 1, &queue));
+    ZCB_TRY(zcb_check_buffer_api(buffer, &zcb_cuda_backend));
+    ZCB_TRY(zcb_cuda_borrow_stream(buffer->device, stream, &queue));
     return zcb_gpu_release_after(&queue, buffer);
 }

@@ -29,7 +29,8 @@ static zcb_status bind(void *opened, const char *file)
         return ZCB_FAIL(ZCB_ERR_NO_DEVICE, "%s lacks %s, and zcbuf needs CUDA 10.2 or later", file,
                         missing);
 
-    zcb_watch_forks();
+    if (!zcb_watch_forks())
+        return ZCB_OUT_OF_MEMORY();
     ZCB_TRY(ZCB_CU(cuInit, 0));
     ZCB_TRY(ZCB_CU(cuDriverGetVersion, &zcb_cu.version));
     if (zcb_cu.version < 12000) {
@@ -81,10 +82,11 @@ zcb_status zcb_cuda_check(const char *call, CUresult code)
 
 zcb_status zcb_cuda_enter(CUcontext context, zcb_cuda_scope *scope)
 {
+    /* A clean-up that is left out leaks, so only a context that is gone is given up on. */
     CUcontext current;
-    ZCB_TRY(ZCB_CU(cuCtxGetCurrent, &current));
-    *scope = (zcb_cuda_scope){current != context, CU_STREAM_CAPTURE_MODE_RELAXED};
-    if (scope->pushed)
+    bool is_current = zcb_cu.cuCtxGetCurrent(&current) == CUDA_SUCCESS && current == context;
+    *scope = (zcb_cuda_scope){!is_current, CU_STREAM_CAPTURE_MODE_RELAXED};
+    if (scope->pushed && zcb_cu.cuCtxPushCurrent_v2(context) != CUDA_SUCCESS)
         ZCB_TRY(ZCB_CU(cuCtxPushCurrent_v2, context));
     zcb_cu.cuThreadExchangeStreamCaptureMode(&scope->capture_mode);
     return ZCB_OK;

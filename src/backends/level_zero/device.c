@@ -21,31 +21,40 @@ static zcb_status properties_of(ze_device_handle_t id, ze_device_properties_t *p
     return ZCB_ZE(zeDeviceGetProperties, id, properties);
 }
 
-static uint32_t devices_of(ze_driver_handle_t driver, ze_device_handle_t ids[MOST_DEVICES])
+static zcb_status devices_of(ze_driver_handle_t driver, ze_device_handle_t ids[MOST_DEVICES],
+                             uint32_t *count)
 {
-    uint32_t count = 0;
-    if (zcb_ze.zeDeviceGet(driver, &count, NULL) != ZE_RESULT_SUCCESS)
-        return 0;
-    count = (uint32_t)zcb_min(count, MOST_DEVICES);
-    return zcb_ze.zeDeviceGet(driver, &count, ids) == ZE_RESULT_SUCCESS ? count : 0;
+    *count = 0;
+    ZCB_TRY(ZCB_ZE(zeDeviceGet, driver, count, NULL));
+    *count = (uint32_t)zcb_min(*count, MOST_DEVICES);
+    return ZCB_ZE(zeDeviceGet, driver, count, ids);
 }
 
-/* Only GPUs count: an NPU runs no kernels. */
+/* Only GPUs count: an NPU runs no kernels. A driver that fails hides no other's devices. */
 static zcb_status device_at(size_t index, hardware *found)
 {
     ZCB_TRY(zcb_level_zero_load());
     size_t seen = 0;
+    bool any_failed = false;
     for (size_t i = 0; (found->driver = zcb_level_zero_driver_at(i)); i++) {
         ze_device_handle_t ids[MOST_DEVICES];
-        for (uint32_t at = 0, count = devices_of(found->driver, ids); at < count; at++) {
+        uint32_t count;
+        bool listed = devices_of(found->driver, ids, &count) == ZCB_OK;
+        any_failed |= !listed;
+        for (uint32_t at = 0; listed && at < count; at++) {
             ze_device_properties_t properties;
             found->id = ids[at];
-            if (properties_of(found->id, &properties) == ZCB_OK &&
-                properties.type == ZE_DEVICE_TYPE_GPU && seen++ == index)
+            if (properties_of(found->id, &properties) != ZCB_OK)
+                any_failed = true;
+            else if (properties.type == ZE_DEVICE_TYPE_GPU && seen++ == index)
                 return ZCB_OK;
         }
     }
-    return seen ? ZCB_END : ZCB_FAIL(ZCB_ERR_NO_DEVICE, "no Level Zero driver has a GPU");
+    if (seen)
+        return ZCB_END;
+    return ZCB_FAIL_DRIVER(ZCB_ERR_NO_DEVICE, any_failed ? zcb_driver_error() : 0,
+                           "no Level Zero driver has a GPU%s%s", any_failed ? ": " : "",
+                           any_failed ? zcb_error() : "");
 }
 
 static size_t index_of(ze_device_handle_t wanted)

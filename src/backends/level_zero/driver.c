@@ -53,7 +53,8 @@ static zcb_status bind(void *opened, const char *file)
     const char *missing = zcb_library_bind(opened, symbols, ZCB_COUNT(symbols), &zcb_ze);
     if (missing)
         return ZCB_FAIL(ZCB_ERR_NO_DEVICE, "%s lacks %s", file, missing);
-    zcb_watch_forks();
+    if (!zcb_watch_forks())
+        return ZCB_OUT_OF_MEMORY();
     /* Drivers older than the loader answer only to zeInit. */
     return init_by_type() ? ZCB_OK : init_all();
 }

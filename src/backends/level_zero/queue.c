@@ -72,8 +72,13 @@ zcb_status zcb_level_zero_create_queue(zcb_device *device, zcb_queue *queue)
     return ZCB_OK;
 }
 
+/* A batch that failed half way has left commands that no fence follows. */
 void zcb_level_zero_destroy_queue(zcb_queue *queue)
 {
+    zcb_failure failure;
+    zcb_keep_failure(&failure, ZCB_OK);
+    zcb_level_zero_finish(queue);
+    zcb_restore_failure(&failure);
     zcb_ze.zeCommandListDestroy(queue->native);
 }
 

@@ -61,14 +61,6 @@ zcb_status zcb_opencl_set_arg(cl_kernel kernel, uint32_t index, const zcb_use *u
     return status;
 }
 
-static zcb_status queue_for(cl_command_queue native, const zcb_use *uses, size_t count,
-                            zcb_queue *queue)
-{
-    zcb_device *device;
-    ZCB_TRY(zcb_gpu_device(&zcb_opencl_backend, uses, count, &device));
-    return zcb_opencl_borrow_queue(device, native, queue);
-}
-
 ZCB_HOT zcb_status zcb_opencl_begin(cl_command_queue queue, zcb_use *uses, size_t count)
 {
     zcb_device *device;
@@ -80,9 +72,14 @@ ZCB_HOT zcb_status zcb_opencl_begin(cl_command_queue queue, zcb_use *uses, size_
 
 zcb_status zcb_opencl_end(cl_command_queue queue, zcb_use *uses, size_t count)
 {
+    zcb_device *device;
     zcb_queue borrowed;
-    ZCB_TRY(queue_for(queue, uses, count, &borrowed));
-    return zcb_gpu_submitted(&borrowed, uses, count);
+    ZCB_TRY(zcb_gpu_device(&zcb_opencl_backend, uses, count, &device));
+    zcb_status status = zcb_opencl_borrow_queue(device, queue, &borrowed);
+    if (status == ZCB_OK)
+        return zcb_gpu_submitted(&borrowed, uses, count);
+    borrowed = (zcb_queue){.device = device, .native = queue, .out_of_order = true};
+    return zcb_gpu_submitted_blindly(status, borrowed, uses, count);
 }
 
 zcb_status zcb_opencl_end_at(cl_event event, zcb_use *uses, size_t count)
@@ -98,6 +95,7 @@ zcb_status zcb_opencl_release_after(cl_command_queue queue, zcb_buffer *buffer)
     if (!buffer)
         return ZCB_OK;
     zcb_queue borrowed;
-    ZCB_TRY(queue_for(queue, &(zcb_use){.buffer = buffer}, 1, &borrowed));
+    ZCB_TRY(zcb_check_buffer_api(buffer, &zcb_opencl_backend));
+    ZCB_TRY(zcb_opencl_borrow_queue(buffer->device, queue, &borrowed));
     return zcb_gpu_release_after(&borrowed, buffer);
 }

@@ -78,6 +78,10 @@ zcb_status zcb_opencl_borrow_queue_quickly(zcb_device *device, cl_command_queue 
                                            zcb_queue *queue);
 /* Checks a call that queued a command, and keeps its event, if any, as the queue's last. */
 zcb_status zcb_opencl_queued(zcb_queue *queue, const char *call, cl_int code, cl_event event);
+/* For memory that is being destroyed, which a driver may keep for good unless this is queued. */
+bool zcb_opencl_last_hand_over(zcb_status (*hand_over)(zcb_queue *, zcb_memory *), zcb_queue *queue,
+                               zcb_memory *memory);
+
 zcb_status zcb_opencl_create_queue(zcb_device *device, zcb_queue *queue);
 void zcb_opencl_destroy_queue(zcb_queue *queue);
 zcb_status zcb_opencl_flush(zcb_queue *queue);

@@ -97,10 +97,15 @@ static zcb_status acquire_for_proof(zcb_queue *queue, zcb_memory *memory)
     return ZCB_OK;
 }
 
+static zcb_status release_for_good(zcb_queue *queue, zcb_memory *memory)
+{
+    return release(queue, memory, true);
+}
+
 static void external_destroy(zcb_device *device, zcb_memory *memory)
 {
     zcb_queue queue = device->own_queue;
-    if (memory->view == ZCB_VIEW_GPU && release(&queue, memory, true) == ZCB_OK)
+    if (memory->view == ZCB_VIEW_GPU && zcb_opencl_last_hand_over(release_for_good, &queue, memory))
         zcb_queue_wait(&queue, NULL);
     zcb_cl.clReleaseMemObject(memory->handle);
 }

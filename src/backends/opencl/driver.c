@@ -47,7 +47,8 @@ static attempt try_library(const char *file)
     if (missing)
         return file ? ZCB_FAIL(NO_USE, "%s lacks %s", file, missing) : NOT_THERE;
 
-    zcb_watch_forks();
+    if (!zcb_watch_forks())
+        return ZCB_FAIL(NO_USE, "no memory is left for book-keeping");
     cl_uint count = 0;
     cl_int code = zcb_cl.clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
     if (code != CL_SUCCESS || !count)
@@ -125,11 +126,16 @@ zcb_function zcb_opencl_function(const char *name)
 static zcb_status find_device(size_t index, cl_device_id *id)
 {
     size_t seen = 0;
+    cl_int failure = CL_SUCCESS;
     for (cl_uint i = 0; i < platform_count; i++) {
         cl_device_id ids[MOST_DEVICES];
         cl_uint count = 0;
-        if (zcb_cl.clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count))
+        cl_int code =
+            zcb_cl.clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count);
+        if (code != CL_SUCCESS) {
+            failure = code == CL_DEVICE_NOT_FOUND ? failure : code;
             continue;
+        }
         count = (cl_uint)zcb_min(count, MOST_DEVICES);
         if (index - seen < count) {
             *id = ids[index - seen];
@@ -137,8 +143,11 @@ static zcb_status find_device(size_t index, cl_device_id *id)
         }
         seen += count;
     }
-    return seen ? ZCB_END
-                : ZCB_FAIL(ZCB_ERR_NO_DEVICE, "no OpenCL driver has a device, of %u installed",
+    if (!seen && zcb_opencl_check("clGetDeviceIDs", failure) != ZCB_OK)
+        return ZCB_FAIL_DRIVER(ZCB_ERR_NO_DEVICE, failure,
+                               "no OpenCL driver has a device, of %u installed: %s", platform_count,
+                               zcb_error());
+    return seen ? ZCB_END : ZCB_FAIL(ZCB_ERR_NO_DEVICE, "no OpenCL driver has a device, of %u installed",
                            platform_count);
 }
 

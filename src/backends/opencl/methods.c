@@ -56,7 +56,7 @@ static zcb_status unmap_for_good(zcb_queue *queue, zcb_memory *memory)
 static void destroy(zcb_device *device, zcb_memory *memory)
 {
     zcb_queue queue = device->own_queue;
-    if (memory->state && unmap(&queue, memory) == ZCB_OK)
+    if (memory->state && zcb_opencl_last_hand_over(unmap, &queue, memory))
         zcb_queue_wait(&queue, NULL);
     zcb_cl.clReleaseMemObject(memory->handle);
 }
@@ -70,7 +70,7 @@ static zcb_status start_mapped(zcb_device *device, zcb_memory *memory)
     if (status == ZCB_OK)
         status = zcb_queue_wait(&queue, NULL);
     if (status != ZCB_OK) {
-        zcb_cl.clReleaseMemObject(memory->handle);
+        destroy(device, memory);
         return status;
     }
     memory->view = ZCB_VIEW_CPU_WRITE;

@@ -81,9 +81,18 @@ ZCB_HOT zcb_status zcb_opencl_queued(zcb_queue *queue, const char *call, cl_int 
     return zcb_opencl_check(call, code);
 }
 
+bool zcb_opencl_last_hand_over(zcb_status (*hand_over)(zcb_queue *, zcb_memory *), zcb_queue *queue,
+                               zcb_memory *memory)
+{
+    zcb_status status = hand_over(queue, memory);
+    return status == ZCB_OK || hand_over(queue, memory) == ZCB_OK;
+}
+
+/* Polls and other queues would wait for ever for commands that were never flushed. */
 zcb_status zcb_opencl_flush(zcb_queue *queue)
 {
-    return ZCB_CL(clFlush, queue->native);
+    zcb_status status = ZCB_CL(clFlush, queue->native);
+    return status == ZCB_OK || zcb_cl.clFinish(queue->native) == CL_SUCCESS ? ZCB_OK : status;
 }
 
 static bool has_wait_lists(const zcb_queue *queue)

@@ -83,7 +83,7 @@ static zcb_status allocate_coarse_pointer(zcb_device *device, zcb_memory *memory
 static void destroy_coarse(zcb_device *device, zcb_memory *memory)
 {
     zcb_queue queue = device->own_queue;
-    if (memory->view != ZCB_VIEW_GPU && unmap(&queue, memory) == ZCB_OK)
+    if (memory->view != ZCB_VIEW_GPU && zcb_opencl_last_hand_over(unmap, &queue, memory))
         zcb_queue_wait(&queue, NULL);
     free_block(device, memory);
 }

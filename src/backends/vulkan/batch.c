@@ -38,8 +38,9 @@ static uint64_t barrier_after(uint64_t kind)
 ZCB_HOT static zcb_status add_step(zcb_lane *lane, const zcb_step *step)
 {
     zcb_batch *batch = &lane->batch;
-    /* With a barrier before it, and the one that closes the batch. */
-    if (!ZCB_ARRAY_RESERVE(batch->steps, batch->steps.count + 3))
+    /* With a barrier before it, and the one that closes the batch. So there is always room for a
+     * barrier alone, and a bracket can always end. */
+    if (!ZCB_ARRAY_RESERVE(batch->steps, batch->steps.count + 3) && !is_barrier(step->kind))
         return ZCB_OUT_OF_MEMORY();
     if (!batch->steps.count && is_loose(lane))
         add_barrier(batch, ZCB_STEP_GPU_BARRIER);

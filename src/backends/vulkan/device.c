@@ -123,7 +123,8 @@ static zcb_status set_up_adopted(zcb_device *device, const zcb_vulkan_context *t
     ZCB_TRY(zcb_vulkan_read_context(theirs, context, &vulkan->calls, &vulkan->physical));
     ZCB_TRY(check_fields(context));
     ZCB_TRY(zcb_vulkan_find_needs(&vulkan->physical, &needs));
-    zcb_watch_forks();
+    if (!zcb_watch_forks())
+        return ZCB_OUT_OF_MEMORY();
     context->queue_count = context->queue_count ? context->queue_count : 1;
     vulkan->enabled = vulkan->physical.extensions &
                       zcb_vulkan_extension_set(context->extensions, context->extension_count);

@@ -25,11 +25,11 @@ static zcb_status load_locked(void)
     if (!opened)
         return ZCB_FAIL(ZCB_ERR_NO_DEVICE, "no Vulkan driver%s: %s",
                         named ? " (ZCBUF_VULKAN_LIBRARY is set)" : "", why);
-    system_loader =
-        (PFN_vkGetInstanceProcAddr)zcb_library_function(opened, "vkGetInstanceProcAddr");
+    if (!zcb_watch_forks())
+        return ZCB_OUT_OF_MEMORY();
+    system_loader = (PFN_vkGetInstanceProcAddr)zcb_library_function(opened, "vkGetInstanceProcAddr");
     if (!system_loader)
         return ZCB_FAIL(ZCB_ERR_NO_DEVICE, "%s lacks vkGetInstanceProcAddr", file);
-    zcb_watch_forks();
     return ZCB_OK;
 }
 

@@ -17,9 +17,11 @@ static zcb_status create_lane(zcb_vulkan *vulkan, uint32_t index, zcb_lane *lane
                                       .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
     VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &type};
     ZCB_TRY(ZCB_VK_DEVICE(vulkan, vkCreateSemaphore, &info, NULL, &lane->timeline));
-    lane->lock = zcb_queue_lock_retain(lane->queue);
+    if (ZCB_ARRAY_RESERVE(lane->batch.steps, 1))
+        lane->lock = zcb_queue_lock_retain(lane->queue);
     if (lane->lock)
         return ZCB_OK;
+    free(lane->batch.steps.items);
     ZCB_VK_DESTROY(vulkan, vkDestroySemaphore, lane->timeline);
     return ZCB_OUT_OF_MEMORY();
 }

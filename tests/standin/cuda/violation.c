@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static atomic_size_t violations;
@@ -54,8 +55,10 @@ __attribute__((destructor)) static void fail_process_on_violations(void)
 {
     if (driver_is_forked())
         return;
+    const char *leaks = getenv("STANDIN_CUDA_LEAKS");
     pthread_mutex_lock(&driver_lock);
-    object_report_leaks(NULL);
+    if (!leaks || strcmp(leaks, "allow") != 0)
+        object_report_leaks(NULL);
     pthread_mutex_unlock(&driver_lock);
     if (violations == 0)
         return;

@@ -114,8 +114,10 @@ __attribute__((destructor)) static void fail_process_on_violations(void)
 {
     if (getpid() != owner)
         return;
+    const char *leaks = getenv("STANDIN_LEVEL_ZERO_LEAKS");
     pthread_mutex_lock(&lock);
-    report_leaks();
+    if (!leaks || strcmp(leaks, "allow") != 0)
+        report_leaks();
     pthread_mutex_unlock(&lock);
     if (violations == 0)
         return;

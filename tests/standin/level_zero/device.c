@@ -76,6 +76,7 @@ static ze_result_t get_function(ze_driver_handle_t driver, const char *name, voi
         {"zeCommandListHostSynchronize", (void *)list_synchronize},
         {"zeMemAllocHost", (void *)allocate_host},
         {"standin_level_zero_fail", (void *)standin_level_zero_fail},
+        {"standin_level_zero_live_objects", (void *)standin_level_zero_live_objects},
         {"standin_level_zero_objects_made", (void *)standin_level_zero_objects_made},
         {"standin_level_zero_take_violations", (void *)standin_level_zero_take_violations},
     };

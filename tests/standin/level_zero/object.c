@@ -105,3 +105,8 @@ size_t standin_level_zero_objects_made(void)
 {
     return made_so_far;
 }
+
+size_t standin_level_zero_live_objects(void)
+{
+    return counts[ALLOCATION] + counts[LIST];
+}

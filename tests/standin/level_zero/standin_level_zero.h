@@ -13,6 +13,9 @@ void standin_level_zero_fail(const char *function, int error);
 /* The allocations, imports and other objects that have been made so far. */
 size_t standin_level_zero_objects_made(void);
 
+/* The allocations, imports and command lists that are alive now. */
+size_t standin_level_zero_live_objects(void);
+
 /* The leaks and broken rules since the last call. Once taken, they do not fail the process. */
 size_t standin_level_zero_take_violations(void);
 

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -137,9 +138,11 @@ __attribute__((destructor)) static void give_verdict(void)
     /* A forked child is not to blame for its parent's objects. */
     if (getpid() != loading_process)
         return;
+    const char *leaks = getenv("ZCBUF_STANDIN_VULKAN_LEAKS");
+    bool leaks_allowed = leaks && strcmp(leaks, "allow") == 0;
     pthread_mutex_lock(&driver_lock);
     for (enum kind kind = DEVICE; kind < KIND_COUNT; kind++)
-        if (object_count(kind))
+        if (object_count(kind) && !leaks_allowed)
             violation(VK_SUCCESS, "%lld %s object(s) leaked", object_count(kind), kind_name(kind));
     pthread_mutex_unlock(&driver_lock);
     if (violations)

@@ -1,0 +1,87 @@
+/* Opening, proving, measuring and closing. */
+#include <zcbuf/tune.h>
+
+#include "subject.h"
+
+static void use_briefly(zcb_device *device)
+{
+    subject *frame = ALLOCATED(device, .flow = ZCB_BOTH_WAYS);
+    on_cpu(frame, WHOLE(ZCB_OVERWRITE));
+    on_gpu(rig.queue, frame, frame, WHOLE(ZCB_WRITE), END_ON_QUEUE);
+    on_cpu(frame, WHOLE(ZCB_READ));
+}
+
+static void opening(void)
+{
+    zcb_device *device = NULL;
+    if (INSIST(zcb_open(NULL, NULL, &device)))
+        ATTEMPT_VOID(zcb_close(device));
+}
+
+TEST_ONCE(a_device_opens_and_closes)
+{
+    sweep(opening);
+}
+
+/* A question that fails may leave the device with other methods, but not with wrong ones. */
+static void adopting(void)
+{
+    zcb_device *device = NULL;
+    if (!INSIST(rig.native->adopt(rig.context, ZCB_OPTIONS(.max_idle_bytes = 1), &device)))
+        return;
+    defer(close_device, device);
+    use_briefly(device);
+}
+
+TEST_ONCE(an_adopted_device_works)
+{
+    sweep(adopting);
+}
+
+static void closing_first(void)
+{
+    uint8_t *data = pages(SUBJECT_BYTES);
+    zcb_device *device = new_device(ZCB_WAIT_FAST);
+    subject *survivor = wrapped(device, data, CONFIGURED(.size = SUBJECT_BYTES));
+    subject *busy = ALLOCATED(device, .flow = ZCB_TO_CPU);
+    on_gpu(rig.queue, survivor, busy, WHOLE(ZCB_OVERWRITE), END_ON_QUEUE);
+    let_go(busy);
+    keep(device);
+    ATTEMPT_VOID(zcb_close(device));
+    on_gpu(rig.queue, survivor, survivor, WHOLE(ZCB_WRITE), END_ON_QUEUE);
+}
+
+TEST_ONCE(a_device_closes_before_its_buffers)
+{
+    sweep_methods(closing_first, 0, true);
+}
+
+static void replay_proofs(void *unused)
+{
+    (void)unused;
+    fault_run_proofs(false);
+}
+
+/* A failure may rule the method out, and then the reason says why. It gives no other verdict. */
+static void proving(void)
+{
+    zcb_verdict usual = proof_of(configured.method).verdict;
+    zcb_device *device = new_device(ZCB_WAIT_FAST);
+    zcb_method_info info = ZCB_INIT(zcb_method_info);
+    fault_run_proofs(true);
+    defer(replay_proofs, NULL);
+    if (!INSIST(zcb_prove(device, configured.method, &info)) || info.verdict == usual)
+        return;
+    if (info.verdict != ZCB_UNAVAILABLE || !fault_so_far().call || !names_fault(info.reason))
+        FAIL("the verdict is %s: %s", zcb_verdict_name(info.verdict), info.reason);
+}
+
+TEST_ONCE(each_method_is_proved)
+{
+    const char *method;
+    for (size_t i = 0; (method = zcb_method_name(rig.device, i)); i++) {
+        configured = (configuration){method, ZCB_POLICY_DEFAULT, method};
+        if (proof_of(method).verdict != ZCB_UNAVAILABLE && !is_mirror(method))
+            sweep(proving);
+    }
+}
