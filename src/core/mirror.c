@@ -30,8 +30,9 @@ static zcb_status copy_area(update *job, zcb_area area)
                      .twin = &place->twin->region->memory,
                      .twin_offset = place->twin->offset,
                      .area = area};
-    ZCB_TRY(job->queue->device->backend->copy(job->queue, &copy));
+    /* A copy may be several commands, so even one that fails may have queued some. */
     job->queued = true;
+    ZCB_TRY(job->queue->device->backend->copy(job->queue, &copy));
     zcb_count_copy(job->buffer, job->from, area.rows * area.size);
     return ZCB_OK;
 }

@@ -4,8 +4,8 @@
 
 #include "core/buffer.h"
 
-/* Queues copies of what is newer on the side `from` within the area. Sets *queued if it queued
- * anything, even when it then fails. The caller holds the buffer's lock. */
+/* Queues copies of what is newer on the side `from` within the area. Sets *queued if it may
+ * have queued anything, even when it then fails. The caller holds the buffer's lock. */
 zcb_status zcb_mirror_update(zcb_buffer *buffer, zcb_queue *queue, zcb_area area, zcb_side from,
                              bool *queued);
 

@@ -52,6 +52,8 @@ static void memfd_frames(void)
 
 static void dma_buf_frames(void)
 {
+    /* This has the stand-in close what it keeps for each dma-buf, after the round. */
+    offer_heaps("system");
     camera_frames(new_dma_buf(SUBJECT_BYTES));
 }
 

@@ -20,7 +20,8 @@ static void opening(void)
 
 TEST_ONCE(a_device_opens_and_closes)
 {
-    sweep(opening);
+    /* With the real library in place of the fallible one, every sweep would pass. */
+    CHECK(sweep(opening) > 0);
 }
 
 /* A question that fails may leave the device with other methods, but not with wrong ones. */

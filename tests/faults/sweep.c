@@ -146,20 +146,15 @@ static bool play_round(scenario *play)
     return failed;
 }
 
-/* The limit on a case's time is for each of its rounds. */
-static void count_round(void)
-{
-    ledger->heartbeat++;
-}
-
 static bool is_wanted(fault_mode each)
 {
     const char *wanted = getenv("ZCBUF_TEST_FAULT_MODES");
     return !wanted || strstr(wanted, mode_names[each]);
 }
 
-void sweep(scenario *play)
+unsigned sweep(scenario *play)
 {
+    unsigned faults = 0;
     snprintf(round_name, sizeof round_name, "%s", configured.name);
     /* What drivers and proofs keep for good, they take in a first round with no fault. */
     fault_start_sweep(mode = FAULT_ONCE, "");
@@ -170,10 +165,13 @@ void sweep(scenario *play)
         for (bool failed = is_wanted(mode); failed;) {
             failed = play_round(play);
             check_holdings(before);
-            count_round();
+            faults += failed;
+            ledger->heartbeat++; /* the time limit is for one round */
         }
     }
     fault_start_sweep(mode = FAULT_ONCE, "");
+    report("%5u faults in %s with %s\n", faults, ledger->name, round_name);
+    return faults;
 }
 
 static bool can_serve(const char *method, uint32_t flags, bool wrapping)

@@ -12,8 +12,8 @@
 typedef void scenario(void);
 
 /* Goes on in each mode until a round meets no call that has yet to fail. After each round all must
- * have been given back. */
-void sweep(scenario *play);
+ * have been given back. Gives the number of rounds in which a call failed. */
+unsigned sweep(scenario *play);
 
 /* The same under the default policy and with each method, of those that can meet the flags. */
 void sweep_methods(scenario *play, uint32_t flags, bool wrapping);

@@ -179,6 +179,9 @@ zcb_status zcb_level_zero_finish(zcb_queue *queue)
     if (status != ZCB_OK)
         return finish_without_mark(queue) ? ZCB_OK : status;
     status = ZCB_ZE(zeEventHostSynchronize, end->event, UINT64_MAX);
+    /* Then it was only the wait that failed, and the caller is about to free what is in use. */
+    if (status == ZCB_ERR_NO_MEMORY)
+        status = ZCB_ZE(zeEventHostSynchronize, end->event, UINT64_MAX);
     zcb_level_zero_give_mark(queue->device, end);
     return status;
 }

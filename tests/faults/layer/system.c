@@ -62,7 +62,6 @@ static long whole_pages(size_t size)
         return FAILS(#name, error) ? -1 : __real_##name(__VA_ARGS__);                              \
     }
 
-PLAIN(int, fstat, ENOMEM, (int fd, struct stat *facts), fd, facts)
 PLAIN(int, fstatfs, ENOMEM, (int fd, struct statfs *facts), fd, facts)
 PLAIN(int, ftruncate, ENOSPC, (int fd, off_t size), fd, size)
 PLAIN(int, madvise, ENOMEM, (void *start, size_t size, int advice), start, size, advice)
@@ -73,6 +72,14 @@ PLAIN(int, sched_getaffinity, EINVAL, (pid_t id, size_t size, cpu_set_t *set), i
 PLAIN(int, ppoll, ENOMEM,
       (struct pollfd * fds, nfds_t count, const struct timespec *limit, const sigset_t *mask), fds,
       count, limit, mask)
+
+/* For as long as this fails, nobody can tell whether a driver has closed what it was lent. */
+WRAPPER(int, fstat, (int fd, struct stat *facts))
+{
+    call_site *site = SITE("fstat", CALL_SYSTEM, strerror(ENOMEM));
+    site->never_lasts = true;
+    return refuse(site, ENOMEM) ? -1 : __real_fstat(fd, facts);
+}
 
 WRAPPER(void *, malloc, (size_t size))
 {
