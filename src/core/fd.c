@@ -24,7 +24,8 @@ static zcb_status examine(int fd, zcb_file *file)
 {
     int error = zcb_examine_file(fd, file);
     if (error)
-        return ZCB_FAIL(error == ENOMEM ? ZCB_ERR_NO_MEMORY : ZCB_ERR_INVALID, "descriptor %d %s: %s", fd,
+        return ZCB_FAIL(error == ENOMEM ? ZCB_ERR_NO_MEMORY : ZCB_ERR_INVALID,
+                        "descriptor %d %s: %s", fd,
                         error == EBADF ? "is not open" : "cannot be examined", strerror(error));
     if (file->unfit)
         return ZCB_FAIL(ZCB_ERR_INVALID,

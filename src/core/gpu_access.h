@@ -23,7 +23,8 @@ zcb_status zcb_gpu_submitted(zcb_queue *queue, zcb_use *uses, size_t count);
 zcb_status zcb_gpu_submitted_at(zcb_device *device, void *event, zcb_use *uses, size_t count);
 
 /* For a queue that the back end failed to examine, with that status. If the driver is at fault, as
- * on a lost device, uses that began on the queue end all the same, or nothing could release them. */
+ * on a lost device, uses that began on the queue end all the same, or nothing could release them.
+ */
 zcb_status zcb_gpu_submitted_blindly(zcb_status examined, zcb_queue queue, zcb_use *uses,
                                      size_t count);
 

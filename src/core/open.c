@@ -48,7 +48,7 @@ static zcb_status open_kind(const zcb_backend *backend, zcb_device_kind kind,
             return status;
         zcb_append(reasons, ZCB_MESSAGE_SIZE, "; %s: %s", info.id, zcb_error());
     }
-    if (status != ZCB_END && kind == ZCB_DEVICE_DISCRETE)
+    if (status != ZCB_END && !strstr(reasons, zcb_error()))
         zcb_append(reasons, ZCB_MESSAGE_SIZE, "; %s", zcb_error());
     return ZCB_ERR_NO_DEVICE;
 }

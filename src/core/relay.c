@@ -263,7 +263,8 @@ static zcb_status equip(zcb_relay *relay, size_t threads)
     uint64_t patience_ns = device->wait == ZCB_WAIT_SLEEP ? 0 : PATIENCE_NS;
     relay->crew = zcb_crew_create(threads - 1, patience_ns, copy_chunk, relay);
     if (!relay->crew)
-        return ZCB_FAIL(ZCB_ERR_NO_MEMORY, "no memory or no right to start %zu threads; ask for fewer", threads - 1);
+        return ZCB_FAIL(ZCB_ERR_NO_MEMORY,
+                        "no memory or no right to start %zu threads; ask for fewer", threads - 1);
     return ZCB_OK;
 }
 

@@ -202,7 +202,8 @@ static zcb_status lend(zcb_buffer *buffer, zcb_bracket *bracket)
     return zcb_transfer_after_host_write(buffer);
 }
 
-/* At a bracket's end it is too late to fail: the kernel has run, and what it wrote would be lost. */
+/* At a bracket's end it is too late to fail: the kernel has run, and what it wrote would be lost.
+ */
 static inline bool make_room_to_note_writes(zcb_buffer *buffer, const zcb_bracket *opening)
 {
     size_t rows = 0;

@@ -53,8 +53,8 @@ static bool examine(int fd, struct stat *facts)
 static void forget_if_closed(zcb_loan *loan)
 {
     struct stat facts;
-    if (loan->fd >= 0 && (!examine(loan->fd, &facts) || facts.st_dev != loan->device ||
-                          facts.st_ino != loan->inode))
+    if (loan->fd >= 0 &&
+        (!examine(loan->fd, &facts) || facts.st_dev != loan->device || facts.st_ino != loan->inode))
         loan->fd = -1;
 }
 

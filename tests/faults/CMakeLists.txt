@@ -1,21 +1,5 @@
-if(NOT TARGET zcbuf_test_descriptors OR CMAKE_CROSSCOMPILING)
-  return()
-endif()
-
-set(runtimes "")
-if(ZCBUF_CUDA_INCLUDE)
-  list(APPEND runtimes standin-cuda-discrete standin-cuda-thor)
-endif()
-if(ZCBUF_OPENCL_INCLUDE)
-  list(APPEND runtimes standin-opencl-discrete)
-endif()
-if(ZCBUF_VULKAN_INCLUDE AND ZCBUF_GLSLANG)
-  list(APPEND runtimes standin-vulkan-noncoherent)
-endif()
-if(ZCBUF_LEVEL_ZERO_INCLUDE)
-  list(APPEND runtimes standin-level-zero-integrated)
-endif()
-if(NOT runtimes)
+if(NOT TARGET zcbuf_test_descriptors OR CMAKE_CROSSCOMPILING OR NOT (ZCBUF_CUDA_INCLUDE
+   OR ZCBUF_OPENCL_INCLUDE OR ZCBUF_VULKAN_INCLUDE OR ZCBUF_LEVEL_ZERO_INCLUDE))
   return()
 endif()
 
@@ -36,4 +20,34 @@ add_executable(test-faults driver_objects.c subject.c sweep.c
   buffers.c descriptors.c devices.c process.c streams.c)
 target_link_libraries(test-faults PRIVATE zcbuf_fallible zcbuf_test_descriptors)
 
-zcbuf_add_runtime_test(NAME faults RUNTIMES ${runtimes} COMMAND test-faults --limit 120)
+# Sweeps on a stand-in, in the modes named, the cases that the filter lets through.
+function(sweep api model modes filter)
+  string(TOUPPER ${api} API)
+  string(REPLACE _ - runtime standin-${api}-${model})
+  if(ZCBUF_${API}_INCLUDE AND (ZCBUF_GLSLANG OR NOT api STREQUAL vulkan))
+    zcbuf_add_runtime_test(NAME faults RUNTIMES ${runtime}
+      COMMAND env ZCBUF_TEST_FAULT_MODES=${modes} $<TARGET_FILE:test-faults> --limit 120 ${filter})
+  endif()
+endfunction()
+
+# Each round of these times frames, or on OpenCL compiles a kernel.
+set(quick "!is_timed")
+set(no_proofs "!is_timed,!is_proved")
+set(all once,lasting,lost)
+
+sweep(cuda       discrete   ${all} ${quick})
+sweep(level_zero integrated ${all} ${quick})
+if(CMAKE_C_FLAGS MATCHES "-fsanitize=")
+  sweep(opencl mali-g610   ${all} ${no_proofs})
+  sweep(vulkan noncoherent once   ${no_proofs})
+  return()
+endif()
+sweep(cuda       thor           ${all} ${quick})
+sweep(cuda       tx2            ${all} ${quick})
+sweep(level_zero discrete       ${all} ${quick})
+# It has no way to wait for a list while events keep failing.
+sweep(level_zero integrated-old once   ${quick})
+sweep(opencl     discrete       once   "${quick},!callers_memory")
+sweep(opencl     intel          ${all} ${no_proofs})
+sweep(opencl     mali-g610      ${all} ${no_proofs})
+sweep(vulkan     noncoherent    ${all} ${quick})

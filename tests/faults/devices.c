@@ -1,7 +1,10 @@
 /* Opening, proving, measuring and closing. */
+#include <stdio.h>
+#include <sys/mman.h>
 #include <zcbuf/tune.h>
 
 #include "subject.h"
+#include "tests/common/descriptors.h"
 
 static void use_briefly(zcb_device *device)
 {
@@ -85,4 +88,42 @@ TEST_ONCE(each_method_is_proved)
         if (proof_of(method).verdict != ZCB_UNAVAILABLE && !is_mirror(method))
             sweep(proving);
     }
+}
+
+/* Scratch memory for these is a file that is mapped twice, and a dma-buf. */
+static void proving_while_wrapping(void)
+{
+    uint8_t *fixed = pages(SUBJECT_BYTES);
+    CHECK(mprotect(fixed, SUBJECT_BYTES, PROT_READ) == 0);
+    offer_heaps("udmabuf");
+    producer camera = new_dma_buf(SUBJECT_BYTES);
+    zcb_device *device = new_device(ZCB_WAIT_FAST);
+    fault_run_proofs(true);
+    defer(replay_proofs, NULL);
+    zcb_desc *desc = ZCB_DESC(.size = SUBJECT_BYTES, .flow = ZCB_TO_GPU, .gpu_use = ZCB_USE_SPARSE);
+    subject *source = wrapped(device, fixed, desc);
+    subject *target = new_subject(camera.view);
+    target->lost = !INSIST(zcb_wrap_fd(device, ZCB_FD(camera.fd), desc, &target->buffer));
+    on_gpu(rig.queue, source, target, WHOLE(ZCB_WRITE), END_ON_QUEUE);
+}
+
+TEST_ONCE(the_callers_memory_is_proved)
+{
+    sweep(proving_while_wrapping);
+}
+
+static void measuring(void)
+{
+    zcb_device *device = NULL;
+    /* The cap keeps the timed frames small. */
+    OK(rig.native->adopt(rig.context, ZCB_OPTIONS(.max_bytes = MIB), &device));
+    defer(close_device, device);
+    char mirror[32];
+    snprintf(mirror, sizeof mirror, "%s.mirror", rig.info.api);
+    INSIST(zcb_measure(device, mirror, &(zcb_costs)ZCB_INIT(zcb_costs)));
+}
+
+TEST_ONCE(a_method_is_timed)
+{
+    sweep(measuring);
 }

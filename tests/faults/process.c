@@ -14,7 +14,10 @@
 #include "subject.h"
 #include "tests/common/gate.h"
 
-enum { NOTHING_FAILED = 40, WENT_WELL };
+enum {
+    NOTHING_FAILED = 40,
+    WENT_WELL
+};
 
 /* A failed check in the child must not return into the parent's list of tests. */
 static int status_of_child(void (*body)(void))
@@ -63,7 +66,8 @@ TEST_NO_DRIVER(a_driver_that_fails_to_load_is_tried_again)
     CHECK(status == NOTHING_FAILED && rounds >= 4);
 }
 
-/* One of each kind of object, with work that cannot finish, an open bracket and a waiting thread. */
+/* One of each kind of object, with work that cannot finish, an open bracket and a waiting thread.
+ */
 static struct {
     subject *busy, *lent;
     zcb_use open, awaited;

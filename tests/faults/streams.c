@@ -4,7 +4,9 @@
 
 #include "subject.h"
 
-enum { DEPTH = 2 };
+enum {
+    DEPTH = 2
+};
 
 static void destroy_ring(void *ring)
 {
@@ -87,7 +89,10 @@ TEST_ONCE(a_buffer_changes_its_view)
     sweep(learning);
 }
 
-enum { CHUNK = 4096, STAGED_BYTES = 6 * CHUNK };
+enum {
+    CHUNK = 4096,
+    STAGED_BYTES = 6 * CHUNK
+};
 
 static zcb_status upload(zcb_bulk *bulk, void *memory, const void *data, size_t size)
 {

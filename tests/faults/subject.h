@@ -5,7 +5,10 @@
 
 #include "sweep.h"
 
-enum { SUBJECT_BYTES = 8192, PITCH = 256 };
+enum {
+    SUBJECT_BYTES = 8192,
+    PITCH = 256
+};
 
 typedef struct subject {
     zcb_buffer *buffer;
@@ -15,7 +18,8 @@ typedef struct subject {
     uint8_t model[SUBJECT_BYTES];
 } subject;
 
-/* It is released after the round. Whoever gives it its buffer sets `lost` if that cannot be made. */
+/* It is released after the round. Whoever gives it its buffer sets `lost` if that cannot be made.
+ */
 subject *new_subject(const uint8_t *home);
 
 subject *allocated(zcb_device *device, zcb_desc *desc);
@@ -29,7 +33,7 @@ void let_go(subject *self);
 #define WHOLE(access_) ((zcb_use){.access = (access_)})
 #define ROWS(access_, first, count)                                                                \
     ((zcb_use){.access = (access_),                                                                \
-               .offset = (size_t)(first) * PITCH + 16,                                             \
+               .offset = (size_t)(first)*PITCH + 16,                                               \
                .size = 32,                                                                         \
                .rows = (count),                                                                    \
                .pitch = PITCH})

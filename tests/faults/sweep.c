@@ -69,7 +69,8 @@ zcb_status after_attempt(zcb_status status, const char *call)
     else if (!names_fault(zcb_error()))
         complaint = "without naming the cause";
     if (complaint)
-        FAIL_ATTEMPT("%.40s gave %s, %s: %s", call, zcb_status_name(status), complaint, zcb_error());
+        FAIL_ATTEMPT("%.40s gave %s, %s: %s", call, zcb_status_name(status), complaint,
+                     zcb_error());
     return status;
 }
 
@@ -77,7 +78,8 @@ bool recovered(zcb_status status, const char *call)
 {
     if (status != ZCB_OK && !device_is_lost() &&
         !(bytes_may_be_lost() && tells_of_lost_bytes(status)))
-        FAIL_ATTEMPT("%.40s gave %s when it was made again: %s", call, zcb_status_name(status), zcb_error());
+        FAIL_ATTEMPT("%.40s gave %s when it was made again: %s", call, zcb_status_name(status),
+                     zcb_error());
     return status == ZCB_OK;
 }
 

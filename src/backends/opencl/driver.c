@@ -147,7 +147,8 @@ static zcb_status find_device(size_t index, cl_device_id *id)
         return ZCB_FAIL_DRIVER(ZCB_ERR_NO_DEVICE, failure,
                                "no OpenCL driver has a device, of %u installed: %s", platform_count,
                                zcb_error());
-    return seen ? ZCB_END : ZCB_FAIL(ZCB_ERR_NO_DEVICE, "no OpenCL driver has a device, of %u installed",
+    return seen ? ZCB_END
+                : ZCB_FAIL(ZCB_ERR_NO_DEVICE, "no OpenCL driver has a device, of %u installed",
                            platform_count);
 }
 

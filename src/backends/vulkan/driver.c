@@ -27,7 +27,8 @@ static zcb_status load_locked(void)
                         named ? " (ZCBUF_VULKAN_LIBRARY is set)" : "", why);
     if (!zcb_watch_forks())
         return ZCB_OUT_OF_MEMORY();
-    system_loader = (PFN_vkGetInstanceProcAddr)zcb_library_function(opened, "vkGetInstanceProcAddr");
+    system_loader =
+        (PFN_vkGetInstanceProcAddr)zcb_library_function(opened, "vkGetInstanceProcAddr");
     if (!system_loader)
         return ZCB_FAIL(ZCB_ERR_NO_DEVICE, "%s lacks vkGetInstanceProcAddr", file);
     return ZCB_OK;

@@ -42,9 +42,9 @@ static const struct {
 
 /* Parts of names. */
 static const char *const infallible[] = {
-    "Destroy",     "Free",           "clRelease",      "CtxRelease",          "Unregister",
-    "Unload",      "CtxPop",         "ErrorName",      "CaptureMode",         "Standin",
-    "vkCmd",       "vkUpdate",       "vkGetBuffer",    "vkGetPhysicalDevice", "vkGetDeviceQueue",
+    "Destroy", "Free",     "clRelease",   "CtxRelease",          "Unregister",
+    "Unload",  "CtxPop",   "ErrorName",   "CaptureMode",         "Standin",
+    "vkCmd",   "vkUpdate", "vkGetBuffer", "vkGetPhysicalDevice", "vkGetDeviceQueue",
 };
 static const char *const waiting[] = {"Synchronize", "clFinish", "clWait", "vkWait"};
 static const char *const answered_when_lost[] = {"cuCtx", "cuDeviceGet", "clGetDevice", "clSVM"};

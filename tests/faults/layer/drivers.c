@@ -22,7 +22,9 @@ typedef struct shim {
     driver_call call;
 } shim;
 
-enum { MOST_SHIMS = 256 };
+enum {
+    MOST_SHIMS = 256
+};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static shim shims[MOST_SHIMS];
@@ -41,7 +43,8 @@ static word call_through(const shim *self, const void *caller, const word *argum
     const driver_call *call = &self->call;
     if (call->name_at)
         return shim_for((const char *)arguments[call->name_at - 1], call_real(self, arguments));
-    call_site site = {self->name, call->kind, self->name, caller, __builtin_frame_address(0), call->never_lasts};
+    call_site site = {self->name,       call->kind, self->name, caller, __builtin_frame_address(0),
+                      call->never_lasts};
     if (!plan_fails(&site))
         return call_real(self, arguments);
 
@@ -54,7 +57,15 @@ static word call_through(const shim *self, const void *caller, const word *argum
     return call->gives_object ? 0 : (word)error;
 }
 
-#define EIGHT(X, p) X(p##0) X(p##1) X(p##2) X(p##3) X(p##4) X(p##5) X(p##6) X(p##7)
+#define EIGHT(X, p)                                                                                \
+    X(p##0)                                                                                        \
+    X(p##1)                                                                                        \
+    X(p##2)                                                                                        \
+    X(p##3)                                                                                        \
+    X(p##4)                                                                                        \
+    X(p##5)                                                                                        \
+    X(p##6)                                                                                        \
+    X(p##7)
 #define SIXTY_FOUR(X, p)                                                                           \
     EIGHT(X, p##0)                                                                                 \
     EIGHT(X, p##1)                                                                                 \

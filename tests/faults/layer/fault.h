@@ -21,10 +21,8 @@ typedef struct fault_report {
 } fault_report;
 
 /* By default a call counts as having failed if any did that came the same way through the library.
- * With ZCBUF_TEST_FAULTS=all it must be the very same call of the same sweep. */
-bool fault_is_thorough(void);
-
-/* `only` is NULL, or the names of the calls that may fail. */
+ * With ZCBUF_TEST_FAULTS=all it must be the very same call of the same sweep. `only` is NULL, or
+ * the names of the calls that may fail. */
 void fault_start_sweep(fault_mode mode, const char *only);
 void fault_start_round(void);
 

@@ -45,11 +45,6 @@ __attribute__((constructor)) static void set_up(void)
         abort();
 }
 
-bool fault_is_thorough(void)
-{
-    return thorough;
-}
-
 void fault_start_sweep(fault_mode new_mode, const char *names)
 {
     mode = new_mode;

@@ -22,7 +22,8 @@ typedef struct call_site {
 } call_site;
 
 #define SITE(name, kind, cause)                                                                    \
-    (&(call_site){name, kind, cause, __builtin_return_address(0), __builtin_frame_address(0), false})
+    (&(call_site){name, kind, cause, __builtin_return_address(0), __builtin_frame_address(0),      \
+                  false})
 
 bool plan_fails(const call_site *site);
 fault_mode plan_mode(void);

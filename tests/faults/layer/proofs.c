@@ -11,7 +11,9 @@ typedef struct memory {
     zcb_findings findings;
 } memory;
 
-enum { MOST_PROOFS = 256 };
+enum {
+    MOST_PROOFS = 256
+};
 
 static memory memories[MOST_PROOFS];
 static size_t memory_count;
