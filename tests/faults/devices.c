@@ -24,7 +24,7 @@ static void opening(void)
 TEST_ONCE(a_device_opens_and_closes)
 {
     /* With the real library in place of the fallible one, every sweep would pass. */
-    CHECK(sweep(opening) > 0);
+    CHECK(sweep_thoroughly(opening) > 0);
 }
 
 /* A question that fails may leave the device with other methods, but not with wrong ones. */
@@ -57,6 +57,7 @@ static void closing_first(void)
 
 TEST_ONCE(a_device_closes_before_its_buffers)
 {
+    sweep_thoroughly(closing_first);
     sweep_methods(closing_first, 0, true);
 }
 

@@ -57,6 +57,7 @@ static void load_driver(void)
 
 TEST_NO_DRIVER(a_driver_that_fails_to_load_is_tried_again)
 {
+    fault_be_thorough(false);
     fault_start_sweep(FAULT_ONCE, "dlopen dlsym pthread_atfork cuInit cuDriverGetVersion "
                                   "clGetPlatformIDs vkCreateInstance zeInitDrivers zeDriverGet");
     int status;

@@ -35,6 +35,7 @@ static void note_fault(void)
 void before_attempt(const char *file, int line)
 {
     reached(file, line);
+    fault_announce_to(note_fault);
     failures_before = fault_so_far().failures;
     fault_arm();
 }
@@ -56,7 +57,6 @@ bool names_fault(const char *message)
 zcb_status after_attempt(zcb_status status, const char *call)
 {
     fault_disarm();
-    note_fault();
     if (status == ZCB_OK || (bytes_may_be_lost() && tells_of_lost_bytes(status)))
         return status;
     fault_report fault = fault_so_far();
@@ -154,9 +154,10 @@ static bool is_wanted(fault_mode each)
     return !wanted || strstr(wanted, mode_names[each]);
 }
 
-unsigned sweep(scenario *play)
+static unsigned sweep_modes(scenario *play, bool thorough)
 {
     unsigned faults = 0;
+    fault_be_thorough(thorough);
     snprintf(round_name, sizeof round_name, "%s", configured.name);
     /* What drivers and proofs keep for good, they take in a first round with no fault. */
     fault_start_sweep(mode = FAULT_ONCE, "");
@@ -174,6 +175,16 @@ unsigned sweep(scenario *play)
     fault_start_sweep(mode = FAULT_ONCE, "");
     report("%5u faults in %s with %s\n", faults, ledger->name, round_name);
     return faults;
+}
+
+unsigned sweep(scenario *play)
+{
+    return sweep_modes(play, false);
+}
+
+unsigned sweep_thoroughly(scenario *play)
+{
+    return sweep_modes(play, true);
 }
 
 static bool can_serve(const char *method, uint32_t flags, bool wrapping)

@@ -15,7 +15,10 @@ typedef void scenario(void);
  * have been given back. Gives the number of rounds in which a call failed. */
 unsigned sweep(scenario *play);
 
-/* The same under the default policy and with each method, of those that can meet the flags. */
+/* The same, where even calls that have failed in other circumstances have to. */
+unsigned sweep_thoroughly(scenario *play);
+
+/* A sweep under the default policy and with each method, of those that can meet the flags. */
 void sweep_methods(scenario *play, uint32_t flags, bool wrapping);
 
 /* A new device on the rig's context, which is closed after the round. */

@@ -38,7 +38,8 @@ static size_t index_of(CUdevice wanted)
 
 static zcb_status describe_id(CUdevice id, zcb_device_info *info)
 {
-    bool integrated = zcb_cuda_attribute(id, CU_DEVICE_ATTRIBUTE_INTEGRATED);
+    int integrated;
+    ZCB_TRY(ZCB_CU(cuDeviceGetAttribute, &integrated, CU_DEVICE_ATTRIBUTE_INTEGRATED, id));
     info->kind = integrated ? ZCB_DEVICE_INTEGRATED : ZCB_DEVICE_DISCRETE;
     info->alignment = VECTOR_BYTES;
     snprintf(info->driver, sizeof info->driver, "CUDA %d.%d", zcb_cu.version / 1000,

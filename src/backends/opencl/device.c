@@ -40,7 +40,10 @@ static zcb_status describe_id(cl_device_id id, zcb_device_info *info)
     ZCB_TRY(QUERY(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN, alignment_bits));
     /* Deprecated since 2.0, so a driver may refuse it. */
     cl_bool unified = CL_FALSE;
-    zcb_cl.clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
+    cl_int code =
+        zcb_cl.clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
+    if (code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES)
+        return zcb_opencl_check("clGetDeviceInfo", code);
 
     info->kind = unified ? ZCB_DEVICE_INTEGRATED : ZCB_DEVICE_DISCRETE;
     if (type & CL_DEVICE_TYPE_CPU)

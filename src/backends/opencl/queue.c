@@ -113,6 +113,9 @@ zcb_status zcb_opencl_finish(zcb_queue *queue)
     cl_event marker = NULL;
     set_last_command(queue, mark(queue, &marker) == ZCB_OK ? marker : NULL);
     zcb_status status = ZCB_CL(clFinish, queue->native);
+    /* Then it was only the wait that failed, and the caller is about to free what is in use. */
+    if (status == ZCB_ERR_NO_MEMORY)
+        status = ZCB_CL(clFinish, queue->native);
     set_last_command(queue, NULL);
     return status;
 }

@@ -50,6 +50,7 @@
     X(vkInvalidateMappedMemoryRanges)                                                              \
     X(vkMapMemory)                                                                                 \
     X(vkQueueSubmit)                                                                               \
+    X(vkQueueWaitIdle)                                                                             \
     X(vkResetCommandBuffer)                                                                        \
     X(vkUpdateDescriptorSets)
 

@@ -36,6 +36,19 @@ ZCB_HOT zcb_status zcb_vulkan_reach(zcb_lane *lane, uint64_t value, bool block)
     return status;
 }
 
+/* Work that the caller submitted directly has no value of the timeline until a batch follows it. */
+static void wait_for_whole_queue(zcb_lane *lane)
+{
+    const zcb_vulkan_context *context = &lane->vulkan->context;
+    pthread_mutex_lock(&lane->lock->mutex);
+    if (context->lock_queue)
+        context->lock_queue(context->lock_context, lane->queue);
+    lane->vulkan->calls.vkQueueWaitIdle(lane->queue);
+    if (context->unlock_queue)
+        context->unlock_queue(context->lock_context, lane->queue);
+    pthread_mutex_unlock(&lane->lock->mutex);
+}
+
 /* A value may still be in the batch: another thread is about to flush it, or that has failed. */
 static zcb_status submit_and_reach(zcb_lane *lane, uint64_t value, bool block)
 {
@@ -44,6 +57,8 @@ static zcb_status submit_and_reach(zcb_lane *lane, uint64_t value, bool block)
     if (status == ZCB_OK)
         return zcb_vulkan_reach(lane, value, block);
     /* Work that has failed counts as finished, and this value stands for all before it. */
+    if (block)
+        wait_for_whole_queue(lane);
     ZCB_TRY(zcb_vulkan_reach(lane, atomic_load(&lane->submitted), block));
     return status;
 }
@@ -63,7 +78,10 @@ static uint64_t claim_value(const zcb_queue *queue)
 
 zcb_status zcb_vulkan_finish(zcb_queue *queue)
 {
-    return submit_and_reach(queue->native, claim_value(queue), true);
+    uint64_t value = claim_value(queue);
+    zcb_status status = submit_and_reach(queue->native, value, true);
+    /* Then it was only the wait that failed, and the caller is about to free what is in use. */
+    return status == ZCB_ERR_NO_MEMORY ? submit_and_reach(queue->native, value, true) : status;
 }
 
 ZCB_HOT zcb_status zcb_vulkan_signal(zcb_queue *queue, zcb_fence *fence)

@@ -46,9 +46,9 @@ static const char *const infallible[] = {
     "Unload",  "CtxPop",   "ErrorName",   "CaptureMode",         "Standin",
     "vkCmd",   "vkUpdate", "vkGetBuffer", "vkGetPhysicalDevice", "vkGetDeviceQueue",
 };
-static const char *const waiting[] = {"Synchronize", "clFinish", "clWait", "vkWait"};
+static const char *const waiting[] = {"Synchronize", "clFinish", "clWait", "vkWait", "WaitIdle"};
 static const char *const answered_when_lost[] = {"cuCtx", "cuDeviceGet", "clGetDevice", "clSVM"};
-static const char *const tell_of_a_lost_vulkan_device[] = {"vkQueueSubmit", "vkWait", "Counter",
+static const char *const tell_of_a_lost_vulkan_device[] = {"vkQueue", "vkWait", "Counter",
                                                            "vkCreateDevice"};
 
 static bool has_any(const char *name, const char *const *parts, size_t count)

@@ -21,8 +21,10 @@ typedef struct fault_report {
 } fault_report;
 
 /* By default a call counts as having failed if any did that came the same way through the library.
- * With ZCBUF_TEST_FAULTS=all it must be the very same call of the same sweep. `only` is NULL, or
- * the names of the calls that may fail. */
+ * With this set, or with ZCBUF_TEST_FAULTS=all, it must be the very same call of the same sweep. */
+void fault_be_thorough(bool thorough);
+
+/* `only` is NULL, or the names of the calls that may fail. */
 void fault_start_sweep(fault_mode mode, const char *only);
 void fault_start_round(void);
 
@@ -31,6 +33,9 @@ void fault_arm(void);
 void fault_disarm(void);
 
 fault_report fault_so_far(void);
+
+/* Has this called at each round's first failure, so that a crash can be blamed on it. */
+void fault_announce_to(void (*listener)(void));
 
 /* Loses the device now. */
 void fault_lose_device(void);

@@ -18,7 +18,7 @@ extern __attribute__((visibility("hidden"))) const char __ehdr_start[], __etext[
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static fault_mode mode;
 static const char *only;
-static bool thorough;
+static bool is_thorough;
 static uint64_t sweep, step;
 static uint64_t *failed_keys; /* shared, since some rounds are processes */
 static uint8_t repeats[STEP_SLOTS];
@@ -29,6 +29,7 @@ static pthread_t arming_thread;
 static const char *arming_frame;
 
 static fault_report report;
+static void (*announce)(void);
 static call_kind failed_kind;
 static uint64_t failed_step;
 
@@ -37,12 +38,16 @@ __typeof__(mmap) __real_mmap;
 
 __attribute__((constructor)) static void set_up(void)
 {
-    const char *setting = getenv("ZCBUF_TEST_FAULTS");
-    thorough = setting && strcmp(setting, "all") == 0;
     failed_keys = __real_mmap(NULL, KEY_SLOTS * sizeof *failed_keys, PROT_READ | PROT_WRITE,
                               MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (failed_keys == MAP_FAILED)
         abort();
+}
+
+void fault_be_thorough(bool thorough)
+{
+    const char *setting = getenv("ZCBUF_TEST_FAULTS");
+    is_thorough = thorough || (setting && strcmp(setting, "all") == 0);
 }
 
 void fault_start_sweep(fault_mode new_mode, const char *names)
@@ -81,6 +86,11 @@ fault_report fault_so_far(void)
     return report;
 }
 
+void fault_announce_to(void (*listener)(void))
+{
+    announce = listener;
+}
+
 void fault_lose_device(void)
 {
     mode = FAULT_LOST;
@@ -114,7 +124,7 @@ static uint64_t key_of(const call_site *site)
     bool has_depth = pthread_equal(pthread_self(), arming_thread);
     uint64_t key = mix(mix(mode, (uintptr_t)site->caller), (uintptr_t)site->name);
     key = mix(key, has_depth ? (uintptr_t)arming_frame - (uintptr_t)site->frame : 0);
-    if (thorough) {
+    if (is_thorough) {
         uint8_t *count = &repeats[key % STEP_SLOTS];
         *count = *count < MOST_REPEATS ? *count + 1 : MOST_REPEATS;
         key = mix(mix(mix(key, sweep), step), *count);
@@ -156,6 +166,8 @@ static bool fails_first(const call_site *site)
     report.place = (size_t)((const char *)site->caller - __ehdr_start);
     failed_kind = site->kind;
     failed_step = step;
+    if (announce)
+        announce();
     return true;
 }
 
