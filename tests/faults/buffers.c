@@ -36,6 +36,13 @@ TEST_ONCE(early_uploads_and_sleeping_waits)
     sweep_methods(early_frames_with_sleeping_waits, ZCB_CONCURRENT_READS, false);
 }
 
+/* Vulkan keeps a refused copy for the next submission, by when its buffer may have failed. */
+TEST_ONCE_ON("vulkan", a_refused_copy_does_not_outlive_its_buffer)
+{
+    configured = (configuration){"must-copy", ZCB_MUST_COPY, NULL};
+    sweep_thoroughly(early_frames_with_sleeping_waits);
+}
+
 static void rectangles_and_queues(void)
 {
     subject *image = ALLOCATED(new_device(ZCB_WAIT_FAST), .flow = ZCB_BOTH_WAYS);

@@ -90,7 +90,9 @@ ZCB_HOT static zcb_status flush_locked(zcb_lane *lane)
         return ZCB_OK;
     close_batch(batch);
     zcb_status status = zcb_vulkan_submit_batch(lane);
-    atomic_store_explicit(&lane->stuck, status != ZCB_OK, memory_order_relaxed);
+    if (status == ZCB_OK && atomic_load_explicit(&lane->stuck, memory_order_relaxed))
+        atomic_store(&lane->retried, batch->value);
+    atomic_store_explicit(&lane->stuck, status != ZCB_OK, memory_order_release);
     if (status == ZCB_OK) {
         if (batch->steps.count)
             lane->loose_until = batch->work ? batch->value : 0;
@@ -195,18 +197,23 @@ zcb_status zcb_vulkan_make_way(zcb_queue *queue)
     RETURN_LOCKED(lane, make_way(lane));
 }
 
+static void withdraw_from(zcb_lane *lane, uint64_t serial)
+{
+    pthread_mutex_lock(&lane->lock->mutex);
+    for (size_t i = 0; i < lane->batch.steps.count; i++) {
+        zcb_step *step = &lane->batch.steps.items[i];
+        if (step->from.serial == serial || step->to.serial == serial)
+            *step = (zcb_step){.kind = ZCB_STEP_FULL_BARRIER};
+    }
+    pthread_mutex_unlock(&lane->lock->mutex);
+}
+
 void zcb_vulkan_withdraw(zcb_vulkan *vulkan, uint64_t serial)
 {
-    for (size_t index = 0; index < vulkan->lane_count; index++) {
-        zcb_lane *lane = &vulkan->lanes[index];
-        if (!atomic_load(&lane->stuck))
-            continue;
-        pthread_mutex_lock(&lane->lock->mutex);
-        for (size_t i = 0; i < lane->batch.steps.count; i++) {
-            zcb_step *step = &lane->batch.steps.items[i];
-            if (step->from.serial == serial || step->to.serial == serial)
-                *step = (zcb_step){.kind = ZCB_STEP_FULL_BARRIER};
-        }
-        pthread_mutex_unlock(&lane->lock->mutex);
+    for (zcb_lane *lane = vulkan->lanes; lane < vulkan->lanes + vulkan->lane_count; lane++) {
+        if (atomic_load(&lane->stuck))
+            withdraw_from(lane, serial);
+        /* The buffer's own fence was dropped when the batch first failed. */
+        zcb_vulkan_reach(lane, atomic_load(&lane->retried), true);
     }
 }

@@ -51,6 +51,7 @@ struct zcb_lane {
     _Atomic uint64_t submitted;
     _Atomic uint64_t completed; /* as far as anybody has seen */
     atomic_bool stuck;          /* the last flush failed, and its batch is still here */
+    _Atomic uint64_t retried;   /* the value of the last batch that was ever stuck */
 
     zcb_queue_lock *lock; /* for the queue, and the rest */
     zcb_batch batch;
@@ -90,7 +91,8 @@ zcb_status zcb_vulkan_flush_lane(zcb_lane *lane);
 /* The same, with all that commands which the caller submits next have to come after. */
 zcb_status zcb_vulkan_make_way(zcb_queue *queue);
 
-/* Takes a buffer that is to be destroyed out of batches that could not be submitted. */
+/* Takes a buffer that is to be destroyed out of batches that could not be submitted, and waits
+ * for those that since have been. */
 void zcb_vulkan_withdraw(zcb_vulkan *vulkan, uint64_t serial);
 
 /* ---- submit.c ---- */
