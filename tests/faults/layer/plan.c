@@ -16,8 +16,8 @@ enum {
 extern __attribute__((visibility("hidden"))) const char __ehdr_start[], __etext[];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static fault_mode mode;
-static const char *only;
+static fault_mode sweep_mode;
+static const char *fallible_names;
 static bool is_thorough;
 static uint64_t sweep, step;
 static uint64_t *failed_keys; /* shared, since some rounds are processes */
@@ -50,10 +50,10 @@ void fault_be_thorough(bool thorough)
     is_thorough = thorough || (setting && strcmp(setting, "all") == 0);
 }
 
-void fault_start_sweep(fault_mode new_mode, const char *names)
+void fault_start_sweep(fault_mode mode, const char *only)
 {
-    mode = new_mode;
-    only = names;
+    sweep_mode = mode;
+    fallible_names = only;
     sweep++;
 }
 
@@ -93,13 +93,13 @@ void fault_announce_to(void (*listener)(void))
 
 void fault_lose_device(void)
 {
-    mode = FAULT_LOST;
+    sweep_mode = FAULT_LOST;
     report = (fault_report){.call = "the device", .cause = "failed with"};
 }
 
 fault_mode plan_mode(void)
 {
-    return mode;
+    return sweep_mode;
 }
 
 void plan_pause(void)
@@ -122,7 +122,7 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 static uint64_t key_of(const call_site *site)
 {
     bool has_depth = pthread_equal(pthread_self(), arming_thread);
-    uint64_t key = mix(mix(mode, (uintptr_t)site->caller), (uintptr_t)site->name);
+    uint64_t key = mix(mix(sweep_mode, (uintptr_t)site->caller), (uintptr_t)site->name);
     key = mix(key, has_depth ? (uintptr_t)arming_frame - (uintptr_t)site->frame : 0);
     if (is_thorough) {
         uint8_t *count = &repeats[key % STEP_SLOTS];
@@ -148,9 +148,9 @@ static bool is_new(uint64_t key)
 
 static bool fails_again(const call_site *site)
 {
-    if (mode == FAULT_LOST)
+    if (sweep_mode == FAULT_LOST)
         return site->kind == CALL_DRIVER;
-    if (mode == FAULT_ONCE || site->never_lasts || !armed || step != failed_step)
+    if (sweep_mode == FAULT_ONCE || site->never_lasts || !armed || step != failed_step)
         return false;
     return failed_kind == CALL_HEAP ? site->kind == CALL_HEAP
                                     : strcmp(site->name, report.call) == 0;
@@ -158,11 +158,12 @@ static bool fails_again(const call_site *site)
 
 static bool fails_first(const call_site *site)
 {
-    if (!armed || (mode == FAULT_LOST && site->kind != CALL_DRIVER) ||
-        (only ? !strstr(only, site->name) : site->kind == CALL_LOOK_UP) || !is_new(key_of(site)))
+    if (!armed || (sweep_mode == FAULT_LOST && site->kind != CALL_DRIVER) ||
+        (fallible_names ? !strstr(fallible_names, site->name) : site->kind == CALL_LOOK_UP) ||
+        !is_new(key_of(site)))
         return false;
     report.call = site->name;
-    report.cause = mode == FAULT_LOST ? "failed with" : site->cause;
+    report.cause = sweep_mode == FAULT_LOST ? "failed with" : site->cause;
     report.place = (size_t)((const char *)site->caller - __ehdr_start);
     failed_kind = site->kind;
     failed_step = step;
