@@ -72,8 +72,13 @@ zcb_status zcb_level_zero_create_queue(zcb_device *device, zcb_queue *queue)
     return ZCB_OK;
 }
 
+/* A batch that failed half way has left commands that no fence follows. */
 void zcb_level_zero_destroy_queue(zcb_queue *queue)
 {
+    zcb_failure failure;
+    zcb_keep_failure(&failure, ZCB_OK);
+    zcb_level_zero_finish(queue);
+    zcb_restore_failure(&failure);
     zcb_ze.zeCommandListDestroy(queue->native);
 }
 
@@ -174,6 +179,9 @@ zcb_status zcb_level_zero_finish(zcb_queue *queue)
     if (status != ZCB_OK)
         return finish_without_mark(queue) ? ZCB_OK : status;
     status = ZCB_ZE(zeEventHostSynchronize, end->event, UINT64_MAX);
+    /* Then it was only the wait that failed, and the caller is about to free what is in use. */
+    if (status == ZCB_ERR_NO_MEMORY)
+        status = ZCB_ZE(zeEventHostSynchronize, end->event, UINT64_MAX);
     zcb_level_zero_give_mark(queue->device, end);
     return status;
 }
