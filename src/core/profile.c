@@ -71,7 +71,7 @@ static void set_layers(zcb_profile_key *key)
 {
     static const char *const variables[] = {"OPENCL_LAYERS", "CUDA_INJECTION64_PATH",
                                             "VK_INSTANCE_LAYERS", "LD_PRELOAD"};
-    char layers[ZCB_KEY_SIZE] = "";
+    char layers[2 * ZCB_KEY_SIZE] = "";
     for (size_t i = 0; i < ZCB_COUNT(variables); i++) {
         const char *value = zcb_environment(variables[i]);
         if (!value)
@@ -115,28 +115,33 @@ zcb_status zcb_adopt_timings(zcb_device *device, const zcb_timings *timings)
     return ZCB_OK;
 }
 
-/* Methods that this version lacks are passed over. */
+#define SAY(profile, ...) snprintf((profile)->info.state, sizeof(profile)->info.state, __VA_ARGS__)
+
+/* An unknown method may be a later version's, or a slip of the hand. */
 static void take_entries(zcb_device *device, const zcb_profile_entries *entries)
 {
+    zcb_profile *profile = device->profile;
     zcb_timings timings = {0};
     bool any = false;
+    SAY(profile, "read");
     for (const zcb_profile_entry *entry = entries->items; entry < entries->items + entries->count;
          entry++) {
-        for (size_t i = 0; i < device->method_count; i++) {
-            if (strcmp(entry->method, device->methods[i].name) != 0)
-                continue;
-            if (device->profile->use == ZCB_PROFILE_ALL)
-                device->profile->verdicts[i] = entry->verdict;
-            timings.known[i] = entry->has_costs;
-            timings.costs[i] = entry->costs;
-            any |= entry->has_costs;
+        size_t i = 0;
+        while (i < device->method_count && strcmp(entry->method, device->methods[i].name) != 0)
+            i++;
+        if (i == device->method_count) {
+            SAY(profile, "read, but this device has no method \"%s\"", entry->method);
+            continue;
         }
+        if (profile->use == ZCB_PROFILE_ALL)
+            profile->verdicts[i] = entry->verdict;
+        timings.known[i] = entry->has_costs;
+        timings.costs[i] = entry->costs;
+        any |= entry->has_costs;
     }
-    if (any)
-        zcb_adopt_timings(device, &timings);
+    if (any && zcb_adopt_timings(device, &timings) != ZCB_OK)
+        SAY(profile, "read, but there was no memory for its timings");
 }
-
-#define SAY(profile, ...) snprintf((profile)->info.state, sizeof(profile)->info.state, __VA_ARGS__)
 
 static void read_file(zcb_device *device, workspace *work)
 {
@@ -154,7 +159,6 @@ static void read_file(zcb_device *device, workspace *work)
         SAY(profile, "ignored: %s", why);
     } else {
         take_entries(device, &work->entries);
-        SAY(profile, "read");
     }
 }
 

@@ -71,6 +71,7 @@ typedef struct parser {
     char *why;
     size_t line_number;
     span rest; /* of the line */
+    span word; /* the last that was taken from it */
     bool started;
     bool ended;
     bool has_key[ZCB_KEY_PARTS];
@@ -113,41 +114,14 @@ static bool is(span word, const char *text)
     return same_word(word, span_of(text));
 }
 
-static bool same_words(span a, span b)
-{
-    span word;
-    do {
-        word = next_word(&a);
-        if (!same_word(word, next_word(&b)))
-            return false;
-    } while (word.length);
-    return true;
-}
-
 __attribute__((format(printf, 2, 3))) static bool refuse(parser *self, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it has just been started
     vsnprintf(self->why, ZCB_PROFILE_WHY_SIZE, format, arguments);
     va_end(arguments);
     return false;
-}
-
-static bool damaged(parser *self, const char *how)
-{
-    return refuse(self, "line %zu is damaged: %s", self->line_number, how);
-}
-
-static bool read_number(parser *self, uint64_t *number)
-{
-    span word = next_word(&self->rest);
-    bool valid = word.length > 0;
-    *number = 0;
-    for (size_t i = 0; valid && i < word.length; i++) {
-        *number = *number * 10 + (uint64_t)(word.start[i] - '0');
-        valid = word.start[i] >= '0' && word.start[i] <= '9' && *number <= LARGEST_NUMBER;
-    }
-    return valid || damaged(self, "a whole number from 0 to 10^12, in digits alone, is expected");
 }
 
 /* What follows may be a comment. */
@@ -158,9 +132,51 @@ static bool at_line_end(const parser *self)
     return !word.length || word.start[0] == '#';
 }
 
+/* Empty at the line's end, and at a comment. */
+static span take_word(parser *self)
+{
+    self->word = at_line_end(self) ? span_of("") : next_word(&self->rest);
+    return self->word;
+}
+
+static bool damaged(parser *self, const char *how)
+{
+    if (!self->word.length)
+        return refuse(self, "line %zu is damaged: %s, at its end", self->line_number, how);
+    return refuse(self, "line %zu is damaged: %s, at \"%.*s\"", self->line_number, how,
+                  (int)zcb_min(self->word.length, 40), self->word.start);
+}
+
+static bool read_number(parser *self, uint64_t *number)
+{
+    span word = take_word(self);
+    bool valid = word.length > 0;
+    *number = 0;
+    for (size_t i = 0; valid && i < word.length; i++) {
+        *number = *number * 10 + (uint64_t)(word.start[i] - '0');
+        valid = word.start[i] >= '0' && word.start[i] <= '9' && *number <= LARGEST_NUMBER;
+    }
+    return valid || damaged(self, "a whole number from 0 to 10^12, in digits alone, is expected");
+}
+
 static bool expect_line_end(parser *self)
 {
-    return at_line_end(self) || damaged(self, "it has too many words");
+    return !take_word(self).length || damaged(self, "it has too many words");
+}
+
+/* Up to a comment. An editor does not show what is wrong with a no-break space. */
+static bool expect_ascii(parser *self)
+{
+    span rest = self->rest;
+    for (span word; (word = next_word(&rest)).length && word.start[0] != '#';) {
+        for (const char *at = word.start; at < word.start + word.length; at++) {
+            if (*at < ' ' || *at > '~')
+                return refuse(
+                    self, "line %zu is damaged: byte %td is 0x%02X, which is not printable ASCII",
+                    self->line_number, at - self->rest.start + 1, (unsigned char)*at);
+        }
+    }
+    return true;
 }
 
 static bool read_heading(parser *self, span word)
@@ -168,25 +184,29 @@ static bool read_heading(parser *self, span word)
     uint64_t version;
     if (!is(word, "zcbuf-profile"))
         return refuse(self, "it does not start with \"zcbuf-profile\"");
+    self->started = true;
     if (!read_number(self, &version))
         return false;
     if (version != ZCB_PROFILE_VERSION)
         return refuse(self, "its format is version %" PRIu64 ", and this zcbuf reads version %d",
                       version, ZCB_PROFILE_VERSION);
-    self->started = true;
     return expect_line_end(self);
 }
 
 static bool read_key(parser *self, size_t part)
 {
     self->has_key[part] = true;
-    return same_words(self->rest, span_of(self->key->parts[part])) ||
+    span ours = span_of(self->key->parts[part]);
+    bool same = true;
+    for (span word; same && (word = next_word(&ours)).length;)
+        same = same_word(word, next_word(&self->rest));
+    return (same && at_line_end(self)) ||
            refuse(self, "its \"%s\" has changed since it was made", key_names[part]);
 }
 
 static zcb_profile_entry *read_method(parser *self)
 {
-    span name = next_word(&self->rest);
+    span name = take_word(self);
     zcb_profile_entries *entries = self->entries;
     for (size_t i = 0; i < entries->count; i++) {
         if (is(name, entries->items[i].method))
@@ -209,9 +229,9 @@ static zcb_profile_entry *read_method(parser *self)
 
 static bool read_verdict(parser *self, zcb_profile_entry *entry)
 {
-    span word = next_word(&self->rest);
     if (entry->has_verdict)
         return damaged(self, "the method has a verdict already");
+    span word = take_word(self);
     for (int verdict = ZCB_UNKNOWN; verdict <= ZCB_UNAVAILABLE; verdict++) {
         if (is(word, zcb_verdict_name((zcb_verdict)verdict))) {
             entry->verdict = (zcb_verdict)verdict;
@@ -228,7 +248,7 @@ static bool read_costs(parser *self, zcb_profile_entry *entry)
         return damaged(self, "the method has costs already");
     unsigned seen = 0;
     while (!at_line_end(self)) {
-        span name = next_word(&self->rest);
+        span name = take_word(self);
         size_t i = 0;
         while (i < ZCB_COUNT(cost_fields) && !is(name, cost_fields[i].name))
             i++;
@@ -242,14 +262,21 @@ static bool read_costs(parser *self, zcb_profile_entry *entry)
         seen |= 1U << i;
     }
     entry->has_costs = true;
-    return seen + 1 == 1U << ZCB_COUNT(cost_fields) || damaged(self, "a cost is missing");
+    for (size_t i = 0; i < ZCB_COUNT(cost_fields); i++) {
+        if (!(seen & 1U << i))
+            return refuse(self, "line %zu is damaged: the cost \"%s\" is missing",
+                          self->line_number, cost_fields[i].name);
+    }
+    return true;
 }
 
 static bool read_line(parser *self)
 {
     if (at_line_end(self))
         return true;
-    span word = next_word(&self->rest);
+    if (!expect_ascii(self))
+        return false;
+    span word = take_word(self);
     if (!self->started)
         return read_heading(self, word);
     if (self->ended)
@@ -268,17 +295,19 @@ static bool read_line(parser *self)
 
 static bool read_all(parser *self, const char *text, size_t size)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     if (strlen(text) != size)
         return refuse(self, "it has zero bytes, so it is not ASCII or UTF-8 text");
-    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-        text += strlen(byte_order_mark);
+    text = zcb_skip_byte_order_mark(text);
     while (*text) {
         size_t length = strcspn(text, "\r\n");
         self->rest = (span){text, length};
         self->line_number++;
-        if (!read_line(self))
+        if (!read_line(self)) {
+            /* Half a line says nothing of the driver, or of how the file was edited. */
+            if (self->started && !self->ended && !text[length])
+                break;
             return false;
+        }
         text += length;
         text += *text == '\r';
         text += *text == '\n';

@@ -10,13 +10,27 @@ typedef struct choice {
     int value;
 } choice;
 
+const char *zcb_skip_byte_order_mark(const char *text)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
+}
+
 zcb_status zcb_tidy_word(const char *text, const char *what, char word[ZCB_WORD_SIZE])
 {
     static const char space[] = " \t\r\n";
-    const char *start = text ? text + strspn(text, space) : "";
+    const char *start = text ? zcb_skip_byte_order_mark(text) : "";
+    start += strspn(start, space);
     size_t length = strlen(start);
     while (length && strchr(space, start[length - 1]))
         length--;
+    /* Quoted, a no-break space or a typographic hyphen would look just like the right value. */
+    for (size_t i = 0; i < length && i < ZCB_WORD_SIZE; i++) {
+        if (start[i] < ' ' || start[i] > '~')
+            return ZCB_FAIL(ZCB_ERR_INVALID,
+                            "%s has the byte 0x%02X after \"%.*s\", but must be printable ASCII",
+                            what, (unsigned char)start[i], (int)i, start);
+    }
     if (length >= ZCB_WORD_SIZE)
         return ZCB_FAIL(ZCB_ERR_INVALID, "%s is longer than %d bytes: \"%.40s...\"", what,
                         ZCB_WORD_SIZE - 1, start);
@@ -29,11 +43,12 @@ zcb_status zcb_tidy_word(const char *text, const char *what, char word[ZCB_WORD_
 /* Leaves `value` alone if the variable is unset. */
 static zcb_status read_choice(const char *variable, const choice *choices, int *value)
 {
-    const char *text = zcb_environment(variable);
-    char word[ZCB_WORD_SIZE];
-    ZCB_TRY(zcb_tidy_word(text, variable, word));
-    if (!word[0])
+    char typed[ZCB_WORD_SIZE];
+    ZCB_TRY(zcb_tidy_word(zcb_environment(variable), variable, typed));
+    if (!typed[0])
         return ZCB_OK;
+    char word[ZCB_WORD_SIZE];
+    memcpy(word, typed, strlen(typed) + 1);
     for (char *at = word; (at = strpbrk(at, "_ "));)
         *at = '-';
 
@@ -45,7 +60,7 @@ static zcb_status read_choice(const char *variable, const choice *choices, int *
         }
         zcb_append(allowed, sizeof allowed, "%s%s", next == choices ? "" : ", ", next->word);
     }
-    return ZCB_FAIL(ZCB_ERR_INVALID, "%s is \"%s\", but must be one of: %s", variable, text,
+    return ZCB_FAIL(ZCB_ERR_INVALID, "%s is \"%s\", but must be one of: %s", variable, typed,
                     allowed);
 }
 

@@ -18,8 +18,10 @@ typedef struct zcb_settings {
 
 zcb_status zcb_read_settings(zcb_settings *settings);
 
+const char *zcb_skip_byte_order_mark(const char *text);
+
 /* Text as a person typed it, in lower case and without the space around it. NULL gives "". `what`
- * names the text in the error for one that is too long. */
+ * names the text in the error for one that is too long, or is not printable ASCII. */
 zcb_status zcb_tidy_word(const char *text, const char *what, char word[ZCB_WORD_SIZE]);
 
 #endif

@@ -66,7 +66,8 @@ static void replace_all(char old, const char *with)
 
 TEST(an_editors_habits_change_nothing)
 {
-    static const char *const line_ends[] = {"\r\n", "\r", " \t\n\n  ", "\n# note\n"};
+    static const char *const line_ends[] = {"\r\n", "\r", " \t\n\n  ", "\n# note\n",
+                                            " # caf\xC3\xA9\n"};
     for (size_t i = 0; i < sizeof line_ends / sizeof *line_ends; i++) {
         start_over();
         replace_all('\n', line_ends[i]);
@@ -86,7 +87,7 @@ TEST(a_profile_cut_short_anywhere_is_refused)
     start_over();
     for (size_t size = strlen(text) - 1; size-- > 0;) {
         text[size] = '\0';
-        assert_refused("");
+        assert_refused(size == 0 || size >= strlen("zcbuf-profile") ? "cut short" : "not start");
     }
 }
 
@@ -111,7 +112,15 @@ TEST(damage_is_named)
         {"180000", "nan", "whole number"},
         {"180000", "18446744073709551617", "whole number"},
         {"180000", "180 000", "name is unknown"},
-        {" cold 1048576", "", "cost is missing"},
+        {" cold 1048576", "", "\"cold\" is missing"},
+        {" 1048576", " # 1048576", "expected, at its end"},
+        {"cpu_read", "cpu-read", "at \"cpu-read\""},
+        {"driver 3.0;",
+         "driver\xC2\xA0"
+         "3.0;",
+         "line 5 is damaged: byte 7 is 0xC2"},
+        {"opencl.mirror", "opencl.mirror\x1B", "0x1B"},
+        {"-sample\n", "-sample 2\n", "\"kernel\" has changed"},
         {"cpu_read", "cpu_write", "repeated"},
         {"shared", "maybe", "verdict is expected"},
         {"shared", "shared copied", "too many words"},

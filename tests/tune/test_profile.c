@@ -140,6 +140,7 @@ TEST(timings_decide_unless_overridden)
     }
     sprintf(end, "verdict later.method shared\nend\n");
     reopen_with_text();
+    assert_has(profile.state, "no method \"later.method\"");
     zcb_buffer_info info = allocated(INPUT);
     assert_string_equal(info.method, mirror);
     assert_has(info.reason, "timings");
@@ -188,6 +189,26 @@ TEST(layers_have_a_profile_of_their_own)
     unsetenv("OPENCL_LAYERS");
     assert_false(profile.has_timings);
     assert_string_not_equal(profile.path, path);
+}
+
+TEST(the_end_of_the_longest_layers_counts)
+{
+    static const char *const names[] = {"OPENCL_LAYERS", "CUDA_INJECTION64_PATH",
+                                        "VK_INSTANCE_LAYERS", "LD_PRELOAD"};
+    if (!on("standin-cuda")) /* a real driver may read these again */
+        skip();
+    char value[200], first[sizeof path];
+    snprintf(value, sizeof value, "%0150d", 1);
+    for (size_t i = 0; i < 4; i++)
+        setenv(names[i], value, 1);
+    reopen(NULL);
+    memcpy(first, profile.path, sizeof first);
+    value[149] = '2';
+    setenv("LD_PRELOAD", value, 1);
+    reopen(NULL);
+    for (size_t i = 0; i < 4; i++)
+        unsetenv(names[i]);
+    assert_string_not_equal(profile.path, first);
 }
 
 TEST(a_stored_verdict_saves_the_large_trial)
@@ -307,6 +328,7 @@ int main(void)
         cmocka_unit_test_setup(timings_decide_unless_overridden, restore),
         cmocka_unit_test_setup(a_profile_that_does_not_fit_is_ignored, restore),
         cmocka_unit_test_setup(layers_have_a_profile_of_their_own, restore),
+        cmocka_unit_test_setup(the_end_of_the_longest_layers_counts, restore),
         cmocka_unit_test_setup(a_stored_verdict_saves_the_large_trial, restore),
         cmocka_unit_test_setup(a_false_verdict_does_no_harm, restore),
         cmocka_unit_test_setup(measuring_stores_nothing_and_ignores_overrides, restore),
