@@ -1,5 +1,8 @@
 /* The doctor's work with drivers, and its results as JSON. */
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
+#include <zcbuf/tune.h>
 
 #include "tools/cli/child.h"
 #include "tools/cli/command.h"
@@ -123,6 +126,16 @@ static void record(const zcb_diagnosis *diagnosis, json_t *device)
         json_object_set_new(device, "advice", advice_json(&advice));
 }
 
+static void note_profile(zcb_device *opened, json_t *device)
+{
+    zcb_profile_info profile = ZCB_INIT(zcb_profile_info);
+    if (zcb_device_get_profile(opened, &profile) != ZCB_OK ||
+        (access(profile.path, F_OK) != 0 && errno == ENOENT))
+        return;
+    set_text(device, "profile", profile.path);
+    set_text(device, "profile_state", profile.state);
+}
+
 static zcb_status identify_opened(zcb_device *opened, json_t *known)
 {
     zcb_device_info info = ZCB_INIT(zcb_device_info);
@@ -132,9 +145,12 @@ static zcb_status identify_opened(zcb_device *opened, json_t *known)
     if (status == ZCB_OK)
         status = zcb_identify(info.api, strtoul(info.id + strlen(info.api) + 1, NULL, 10), &listed,
                               &driver);
-    if (status == ZCB_OK)
-        json_array_append_new(json_object_get(known, "devices"), identity_json(&info, &driver));
-    return status;
+    if (status != ZCB_OK)
+        return status;
+    json_t *device = identity_json(&info, &driver);
+    note_profile(opened, device);
+    json_array_append_new(json_object_get(known, "devices"), device);
+    return ZCB_OK;
 }
 
 static void run_steps(zcb_diagnosis *diagnosis, json_t *known)

@@ -63,6 +63,10 @@ static void print_heading(const json_t *device)
         paragraph("release", "%s", text_in(device, "driver_release_text"));
     if (*text_in(device, "driver_file"))
         paragraph("file", "%s", text_in(device, "driver_file"));
+    if (*text_in(device, "profile")) {
+        paragraph("profile", "%s", text_in(device, "profile"));
+        paragraph("", "%s", text_in(device, "profile_state"));
+    }
 }
 
 static void print_cell(const json_t *row, const char *key, int width)
