@@ -20,7 +20,8 @@ if(CMAKE_C_FLAGS MATCHES "sanitize=[a-z,]*address")
   endforeach()
   zcbuf_inject(${library})
 endif()
-target_include_directories(zcbuf_arm_import PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(zcbuf_arm_import PRIVATE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(zcbuf_arm_import PRIVATE zcbuf_intercept ${library})
 target_link_options(zcbuf_arm_import PRIVATE
   LINKER:--wrap=dlsym LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -11,6 +11,9 @@
 #include <zcbuf/fd.h>
 #include <zcbuf/opencl.h>
 
+#include "core/device.h"
+#include "tools/arm_import/process.h"
+
 #define METHOD "opencl.use_host_ptr"
 
 typedef struct verdict {
@@ -109,6 +112,20 @@ static zcb_status experiment(zcb_device *device, const import_request *request, 
     return status;
 }
 
+static zcb_status examine(zcb_device *device, const import_request *request, verdict *known)
+{
+    if (device->settings.policy == ZCB_MUST_COPY) {
+        snprintf(known->result.obstacle, sizeof known->result.obstacle,
+                 "ZCBUF_POLICY is must-copy");
+        return ZCB_OK;
+    }
+    /* An override would set METHOD aside, and a wrap by the mirror would pass for a proof. */
+    device->settings.policy = ZCB_POLICY_DEFAULT;
+    device->overriding_method = NULL;
+    return known->way == BY_EXTERNAL_MEMORY ? try_external_memory(device, &known->result)
+                                            : experiment(device, request, known);
+}
+
 /* False if the trouble may pass. */
 static bool decide(const import_request *request, verdict *known)
 {
@@ -116,8 +133,9 @@ static bool decide(const import_request *request, verdict *known)
     zcb_status status = zcb_opencl_adopt(request->context, known->device,
                                          ZCB_OPTIONS(.profile = ZCB_PROFILE_NONE), &device);
     if (status == ZCB_OK)
-        status = known->way == BY_EXTERNAL_MEMORY ? try_external_memory(device, &known->result)
-                                                  : experiment(device, request, known);
+        status = examine(device, request, known);
+    else if (status == ZCB_ERR_INVALID && copies_are_allowed())
+        say("%s", zcb_error()); /* a bad setting, which the mirror would hide */
     if (status != ZCB_OK)
         snprintf(known->result.obstacle, sizeof known->result.obstacle, "%s", zcb_error());
     zcb_close(device);
@@ -135,10 +153,6 @@ sharing sharing_of(const import_request *request, cl_device_id device, sharing_w
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static verdict *verdicts;
-    const char *policy = secure_getenv("ZCBUF_POLICY");
-    if (policy && strcmp(policy, "must-copy") == 0)
-        return (sharing){.obstacle = "ZCBUF_POLICY is must-copy"};
-
     verdict wanted = {.device = device, .way = way};
     if (way != BY_EXTERNAL_MEMORY) {
         wanted.address_alignment = alignment_of((uintptr_t)request->memory);
