@@ -69,7 +69,11 @@ static int write_whole(int fd, const char *text)
         text += written;
         left -= written;
     }
-    return fsync(fd) == 0 || errno == EINVAL ? 0 : errno;
+    while (fsync(fd) != 0) {
+        if (errno != EINTR)
+            return errno == EINVAL ? 0 : errno;
+    }
+    return 0;
 }
 
 int zcb_replace_file(const char *path, const char *text)

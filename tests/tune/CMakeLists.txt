@@ -1,8 +1,9 @@
-foreach(name chooser fit format)
+foreach(name chooser files fit format settings)
   add_executable(test_tune_${name} test_${name}.c)
   target_link_libraries(test_tune_${name} PRIVATE zcbuf_objects cmocka::cmocka)
   add_test(NAME tune-${name} COMMAND test_tune_${name})
 endforeach()
+target_link_options(test_tune_files PRIVATE LINKER:--wrap=write,--wrap=fsync,--wrap=rename)
 target_compile_definitions(test_tune_format PRIVATE
   SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/version1.profile")
 
@@ -48,4 +49,14 @@ if(TARGET cli_invoke)
   add_executable(test_tune_command test_command.c)
   target_link_libraries(test_tune_command PRIVATE cli_invoke zcbuf)
   zcbuf_add_runtime_test(NAME tune-command RUNTIMES standin-opencl-shadow COMMAND test_tune_command)
+endif()
+if(TARGET zcbuf_command AND ZCBUF_LEVEL_ZERO_INCLUDE)
+  foreach(topic damage disks)
+    zcbuf_add_runtime_test(NAME tune-${topic} RUNTIMES standin-level-zero-discrete
+                           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/storage.sh ${topic})
+  endforeach()
+endif()
+if(TARGET arm-import-frames)
+  zcbuf_add_runtime_test(NAME tune-settings-under-run RUNTIMES pocl
+                         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/settings_under_run.sh)
 endif()
