@@ -54,7 +54,7 @@ target_compile_definitions(record_fixture PUBLIC BUILT="${CMAKE_CURRENT_BINARY_D
 target_link_libraries(record_fixture PUBLIC zcbuf_trace_collect cmocka::cmocka)
 add_dependencies(record_fixture record_subject)
 
-foreach(topic counts gaps places python)
+foreach(topic counts gaps limits places python)
   add_executable(test-trace-record-${topic} test_${topic}.c)
   target_link_libraries(test-trace-record-${topic} PRIVATE record_fixture)
   add_test(NAME trace-record-${topic} COMMAND test-trace-record-${topic})

@@ -95,8 +95,14 @@ typedef struct trace_run {
 /* If set, those files also keep the latest calls one by one. */
 #define TRACE_TIMELINE_VARIABLE "ZCBUF_TRACE_TIMELINE"
 
-/* Adds the folder's files to a zeroed run, and finds the places. A file that cannot be read becomes
- * a gap. False if memory ran out. */
+/* No further file is read once a run has this many of either. */
+enum {
+    TRACE_MOST_RECORDS = 16 * 1024,
+    TRACE_MOST_SITES = 256 * 1024,
+};
+
+/* Adds the folder's files to a zeroed run, and finds the places. A file that is not read becomes a
+ * gap. False if memory ran out. */
 bool trace_collect(const char *folder, trace_run *run);
 
 /* Equal texts count as one. False if memory ran out. */

@@ -36,7 +36,8 @@ static bool list_files(DIR *folder, listed_file **files, size_t *count)
     for (const struct dirent *entry; (entry = readdir(folder));) {
         if (!is_record(entry->d_name))
             continue;
-        if (!list_grow(files, *count, 1, sizeof **files))
+        bool is_full = (*count & (*count - 1)) == 0; /* the room doubles */
+        if (is_full && !list_grow(files, *count, *count ? *count : 1, sizeof **files))
             return false;
         listed_file *file = &(*files)[(*count)++];
         file->created_ns = reader_creation_time(dirfd(folder), entry->d_name);
@@ -102,6 +103,17 @@ static bool add_file(trace_run *run, int folder, const char *name, record_file *
     return add_process(run, file) && sites_add(run, file, finder) && warnings_add(run, file);
 }
 
+static bool note_left_out(trace_run *run, size_t left_out)
+{
+    bool has_most_sites = run->site_count >= TRACE_MOST_SITES;
+    return trace_add_note(run, true,
+                          "The run reached the limit of %d %s, so the calls of the last %zu "
+                          "process%s are not counted. Trace a smaller part of it.",
+                          has_most_sites ? TRACE_MOST_SITES : TRACE_MOST_RECORDS,
+                          has_most_sites ? "call sites" : "processes", left_out,
+                          left_out == 1 ? "" : "es");
+}
+
 bool trace_collect(const char *folder, trace_run *run)
 {
     DIR *opened = opendir(folder);
@@ -115,8 +127,12 @@ bool trace_collect(const char *folder, trace_run *run)
     place_finder finder = {0};
     record_file *file = malloc(RECORD_SIZE_WITH_EVENTS);
     bool ok = file && list_files(opened, &files, &count);
-    for (size_t i = 0; ok && i < count; i++)
-        ok = add_file(run, dirfd(opened), files[i].name, file, &finder);
+    size_t done = 0;
+    for (; ok && done < count && done < TRACE_MOST_RECORDS && run->site_count < TRACE_MOST_SITES;
+         done++)
+        ok = add_file(run, dirfd(opened), files[done].name, file, &finder);
+    if (ok && done < count)
+        ok = note_left_out(run, count - done);
     if (ok && symbols_limitation && finder.count > 0)
         ok = trace_add_note(run, false, "%s", symbols_limitation);
     sites_order_events(run);

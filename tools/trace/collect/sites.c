@@ -57,13 +57,19 @@ static bool is_same_site(const trace_site *a, const trace_site *b)
            strcmp(a->function, b->function) == 0;
 }
 
+/* A sum that wrapped round could pass for no copy at all. */
+static void add_to(uint64_t *sum, uint64_t more)
+{
+    *sum = more > UINT64_MAX - *sum ? UINT64_MAX : *sum + more;
+}
+
 static void merge(trace_tally *sum, const trace_tally *part)
 {
-    sum->count += part->count;
-    sum->bytes += part->bytes;
-    sum->call_ns += part->call_ns;
-    sum->copy_ns += part->copy_ns;
-    sum->wait_ns += part->wait_ns;
+    add_to(&sum->count, part->count);
+    add_to(&sum->bytes, part->bytes);
+    add_to(&sum->call_ns, part->call_ns);
+    add_to(&sum->copy_ns, part->copy_ns);
+    add_to(&sum->wait_ns, part->wait_ns);
     if (part->first_ns < sum->first_ns)
         sum->first_ns = part->first_ns;
     if (part->last_ns > sum->last_ns)
@@ -116,11 +122,11 @@ static bool add_events(trace_run *run, const record_file *file, const numbering 
     size_t count = file->event_count < RECORD_EVENTS ? file->event_count : RECORD_EVENTS;
     if (!list_grow(&run->events, run->event_count, count, sizeof *run->events))
         return false;
-    run->events_dropped += file->event_count - count;
+    add_to(&run->events_dropped, file->event_count - count);
     for (size_t i = 0; i < count; i++) {
         const record_event *event = &file->events[i];
         if (event->slot >= file->counts.slots || numbers->sites[event->slot] == NO_SITE) {
-            run->events_dropped++;
+            add_to(&run->events_dropped, 1);
             continue;
         }
         uint64_t end_ns = event->end_ns > event->begin_ns ? event->end_ns : event->begin_ns;
@@ -162,5 +168,5 @@ void sites_order_events(trace_run *run)
     size_t excess = run->event_count - MOST_EVENTS;
     memmove(run->events, run->events + excess, MOST_EVENTS * sizeof *run->events);
     run->event_count = MOST_EVENTS;
-    run->events_dropped += excess;
+    add_to(&run->events_dropped, excess);
 }
