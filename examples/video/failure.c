@@ -15,23 +15,28 @@ bool fail(failure *why, const char *format, ...)
     return false;
 }
 
-quotation quote(const char *text)
-{
-    return quote_bytes(text, strlen(text));
-}
-
-quotation quote_bytes(const char *bytes, size_t length)
+static quotation quote_up_to(unsigned char highest, const char *bytes, size_t length)
 {
     quotation out = {"'"};
     size_t used = 1;
     size_t i = 0;
     for (; i < length && used + sizeof "\\xNN...'" <= sizeof out.text; i++) {
         unsigned char byte = (unsigned char)bytes[i];
-        if (byte < ' ' || byte == 0x7f)
+        if (byte < ' ' || byte == 0x7f || byte > highest)
             used += (size_t)snprintf(out.text + used, sizeof "\\xNN", "\\x%02x", byte);
         else
             out.text[used++] = bytes[i];
     }
     snprintf(out.text + used, sizeof out.text - used, "%s'", i < length ? "..." : "");
     return out;
+}
+
+quotation quote(const char *text)
+{
+    return quote_up_to(0xff, text, strlen(text));
+}
+
+quotation quote_bytes(const char *bytes, size_t length)
+{
+    return quote_up_to('~', bytes, length);
 }

@@ -18,6 +18,8 @@ typedef struct quotation {
 
 /* A user's text made fit for a message: in quotes, with control bytes as \xNN, and cut if long. */
 quotation quote(const char *text);
+
+/* The same for a file's bytes, which may be pixels: all but printable ASCII are \xNN. */
 quotation quote_bytes(const char *bytes, size_t length);
 
 #endif

@@ -159,6 +159,7 @@ static void frame_lines_may_have_parameters(void **state)
     assert_true(parse("FRAME\n", 6, NULL, &why));
     assert_true(parse("FRAME Itp? XA=1\n", 16, NULL, &why));
     expect_refusal("FRAMES\n", 7, NULL, "found 'FRAMES\\x0a'");
+    expect_refusal("\x9b\xff\x80RAME", 7, NULL, "found '\\x9b\\xff\\x80RAME'");
     expect_refusal("\nFRAME\n", 7, NULL, "where FRAME should be");
     expect_refusal("FRAME\r\n", 7, NULL, "CR LF");
 }
