@@ -22,4 +22,4 @@ cmake --build "$build" --target "fuzz-$target" "guided-$target"
 mkdir -p "$corpus"
 "$build/tests/fuzz/fuzz-$target" --write-seeds "$corpus"
 exec "$build/tests/fuzz/guided-$target" -max_total_time="$seconds" -max_len=8192 -timeout=10 \
-    -use_value_profile=1 -print_final_stats=1 -artifact_prefix="$build/$target-" "${@:3}" "$corpus"
+    -print_final_stats=1 -artifact_prefix="$build/$target-" "${@:3}" "$corpus"
