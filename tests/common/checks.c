@@ -4,6 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+/* The ledger has room for the main thread's alone. */
+static _Thread_local char threads_note[TEXT_SIZE];
 
 void reached(const char *file, int line)
 {
@@ -18,8 +22,13 @@ void note(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    vsnprintf(ledger->note, sizeof ledger->note, format, args);
+    vsnprintf(gettid() == getpid() ? ledger->note : threads_note, TEXT_SIZE, format, args);
     va_end(args);
+}
+
+void keep_alive(void)
+{
+    ledger->heartbeat++;
 }
 
 void fail_at(const char *file, int line, const char *format, ...)
@@ -29,6 +38,8 @@ void fail_at(const char *file, int line, const char *format, ...)
     vprintf(format, args);
     va_end(args);
     printf("\n");
+    if (threads_note[0])
+        printf("on a thread with %s\n", threads_note);
     reached(file, line);
     _fail(file, line);
     abort();

@@ -44,6 +44,9 @@ void reached(const char *file, int line);
 /* Says which round of a loop runs, to be shown likewise. */
 void note(const char *format, ...) PRINTF_LIKE(1);
 
+/* Starts the time limit afresh, in a loop whose length is a setting. */
+void keep_alive(void);
+
 __attribute__((noreturn)) void skip_because(const char *format, ...) PRINTF_LIKE(1);
 __attribute__((noreturn)) void fail_at(const char *file, int line, const char *format, ...)
     PRINTF_LIKE(3);

@@ -18,6 +18,8 @@ typedef struct native_api {
     void *(*queue_create)(void *context);
     void (*queue_destroy)(void *queue);
     void (*finish)(void *queue);
+    /* The driver's queue behind it, where two may have the same. May be NULL. */
+    const void *(*queue_behind)(const void *queue);
 
     /* Device memory that zcbuf knows nothing of. It is passed to kernels by value. */
     void *(*memory_create)(size_t size);

@@ -119,6 +119,11 @@ static void finish(void *queue)
     RUNNER_OK(vulkan_stream_finish(queue));
 }
 
+static const void *queue_behind(const void *queue)
+{
+    return ((const vulkan_stream *)queue)->queue;
+}
+
 /* Puts `now` in the place of the memory with that buffer, which it gives. */
 static vulkan_memory exchange(VkBuffer buffer, vulkan_memory now)
 {
@@ -211,6 +216,7 @@ const native_api native_vulkan = {
     .queue_create = queue_create,
     .queue_destroy = queue_destroy,
     .finish = finish,
+    .queue_behind = queue_behind,
     .memory_create = memory_create,
     .memory_read = memory_read,
     .memory_destroy = memory_destroy,

@@ -168,6 +168,17 @@ void *foreign_queue(void *context)
     return queue;
 }
 
+bool is_same_queue(const void *a, const void *b)
+{
+    const native_api *api = rig.native;
+    return api->queue_behind ? api->queue_behind(a) == api->queue_behind(b) : a == b;
+}
+
+bool can_end_at_event(const void *queue)
+{
+    return queue == rig.queue || queue == rig.other_queue || strcmp(rig.info.api, "vulkan") != 0;
+}
+
 zcb_counters counters_of(zcb_device *device)
 {
     zcb_counters counters = ZCB_INIT(zcb_counters);

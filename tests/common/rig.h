@@ -40,6 +40,12 @@ void close_device(void *device);
 void *foreign_context(void);
 void *foreign_queue(void *context);
 
+/* Whether zcbuf sees one queue in the two. */
+bool is_same_queue(const void *a, const void *b);
+
+/* On Vulkan, only the rig's own two have a timeline for native->end_at_event. */
+bool can_end_at_event(const void *queue);
+
 zcb_counters counters_of(zcb_device *device);
 
 size_t page_size(void);

@@ -19,7 +19,14 @@ typedef struct testimony {
 /* Room for one read, which began at byte `first` of its buffer. One thread to a queue. */
 testimony witness_reserve(void *queue, size_t size, size_t first);
 
+/* Has a wrong read of this thread's name that step, until it is given 0. */
+void witness_name_step(size_t step);
+
 /* Waits for all queues, and compares. */
 void witness_check(void);
+void witness_check_queue(void *queue);
+
+/* Checks the queue if it lacks room for a few reads of so many bytes in all. */
+void witness_make_room(void *queue, size_t size);
 
 #endif

@@ -6,7 +6,7 @@ add_executable(test-conformance
   data.c ranges.c wrapping.c files.c conflicts.c waits.c callers.c lifetime.c pool.c ring.c
   threads.c random.c bad_input.c versions.c devices.c choice.c runtimes.c fallback.c corners.c
   descriptors.c dma_buf_routes.c)
-target_link_libraries(test-conformance PRIVATE zcbuf_test_descriptors)
+target_link_libraries(test-conformance PRIVATE zcbuf_test_descriptors zcbuf_test_walk)
 target_compile_definitions(test-conformance PRIVATE PROJECT_VERSION="${PROJECT_VERSION}")
 
 set(runtimes "")

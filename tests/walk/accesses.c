@@ -1,0 +1,277 @@
+/* The steps that begin, work in and end brackets. Many stay open while other steps are taken. */
+#include "shapes.h"
+#include "tests/common/buffers.h"
+#include "tests/common/model.h"
+#include "tests/common/rig.h"
+#include "tests/common/witness.h"
+#include "walker.h"
+
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum {
+    MOST_FRAMES = 8
+};
+
+bool is_open(const walker *self, const slot *place)
+{
+    for (size_t i = 0; i < self->open_count; i++)
+        if (self->open[i].place == place)
+            return true;
+    return false;
+}
+
+static void tell_of(const walker *self, const char *action, const visit *access)
+{
+    static const char *const parties[] = {"CPU", "outside", "queue 0", "queue 1", "queue 2"};
+    static const char *const kinds[] = {"", "read", "write", "overwrite"};
+    size_t who = access->who;
+    while (access->queue && self->plan->queues[who - PARTY_GPU] != access->queue)
+        who++;
+    const zcb_use *use = &access->use;
+    tell(self, "%s %s %s of buffer %td: %zu bytes at %zu, %zu rows, pitch %zu", action,
+         parties[who], kinds[use->access], access->place - self->slots, use->size, use->offset,
+         use->rows, use->pitch);
+}
+
+static visit random_visit(walker *self, party who, void *queue)
+{
+    slot *place = random_slot(self);
+    visit next = {place, who, queue, random_use(&self->rolls, place->buffer, place->ground), false};
+    bool may_write = who == PARTY_OUTSIDE ? place->writable_pages
+                                          : !(place->desc.flags & ZCB_READ_ONLY) ||
+                                                one_in(&self->rolls, 8);
+    if (!may_write)
+        next.use.access = ZCB_READ;
+    return next;
+}
+
+/* Another thread may have a shared buffer open, which no walk can foresee. */
+static bool began(zcb_status status, zcb_status wanted, bool any_is_shared)
+{
+    EXPECT(any_is_shared && status == ZCB_ERR_CONFLICT ? status : wanted, status);
+    return status == ZCB_OK;
+}
+
+static void work(visit *access)
+{
+    if (access->who == PARTY_GPU)
+        gpu_work(access->queue, &access->use);
+    else
+        cpu_work(&access->use);
+    access->worked = true;
+}
+
+static void keep_open(walker *self, visit *access)
+{
+    if (one_in(&self->rolls, 2)) {
+        tell_of(self, "work in", access);
+        if (access->queue)
+            witness_make_room(access->queue, LARGE_SIZE);
+        work(access);
+    }
+    self->open[self->open_count++] = *access;
+}
+
+/* The party does its work after the loan has ended, as a camera does. */
+static void end_with_fence(visit *access)
+{
+    int fence = eventfd(0, EFD_CLOEXEC);
+    CHECK(fence >= 0);
+    zcb_use late = access->use;
+    OK(zcb_outside_end(&access->use, fence));
+    zcb_use too_soon = ZCB_USE(late.buffer, ZCB_READ);
+    zcb_status status = zcb_cpu_begin_within(&too_soon, ZCB_POLL);
+    EXPECT(status == ZCB_ERR_CONFLICT ? status : ZCB_TIMEOUT, status);
+    cpu_work(&late);
+    CHECK(eventfd_write(fence, 1) == 0 && close(fence) == 0);
+}
+
+static void end_on_host(walker *self, visit *access)
+{
+    if (access->who == PARTY_OUTSIDE && one_in(&self->rolls, 2)) {
+        tell_of(self, "end with a fence", access);
+        end_with_fence(access);
+        return;
+    }
+    tell_of(self, "work in and end", access);
+    work(access);
+    OK(access->who == PARTY_CPU ? zcb_cpu_end(&access->use) : zcb_outside_end(&access->use, -1));
+}
+
+static void touch_at_rest(walker *self, visit *access)
+{
+    slot *place = access->place;
+    tell_of(self, "with no bracket,", access);
+    if (place->lent || one_in(&self->rolls, 4))
+        OK(zcb_reclaim(place->buffer, ZCB_FOREVER));
+    place->lent = false;
+    access->use.data = (uint8_t *)zcb_buffer_data(place->buffer) + access->use.offset;
+    cpu_work(&access->use);
+}
+
+void step_on_host(walker *self)
+{
+    dice *rolls = &self->rolls;
+    visit next = random_visit(self, one_in(rolls, 6) ? PARTY_OUTSIDE : PARTY_CPU, NULL);
+    zcb_status wanted = predict(self->open, self->open_count, &next);
+    bool plain = next.who == PARTY_CPU && wanted == ZCB_OK && !next.place->shared;
+    if (plain && next.place->desc.flags & ZCB_CPU_AT_REST && !is_open(self, next.place) &&
+        !one_in(rolls, 3)) {
+        touch_at_rest(self, &next);
+        return;
+    }
+    /* Either answer leaves the later steps the same. */
+    if (plain && one_in(rolls, 8)) {
+        tell_of(self, "poll for", &next);
+        is_ready(next.use);
+        return;
+    }
+    tell_of(self, "begin", &next);
+    zcb_status status = next.who == PARTY_CPU ? zcb_cpu_begin(&next.use)
+                                              : zcb_outside_begin(&next.use, ZCB_FOREVER);
+    if (!began(status, wanted, next.place->shared))
+        return;
+    if (self->open_count < MOST_OPEN && one_in(rolls, 5))
+        keep_open(self, &next);
+    else
+        end_on_host(self, &next);
+}
+
+static void end_on_gpu(walker *self, visit *accesses, size_t count)
+{
+    void *queue = accesses->queue;
+    bool cancels = one_in(&self->rolls, 5);
+    for (size_t i = 0; i < count; i++)
+        cancels &= !accesses[i].worked;
+    bool at_event = one_in(&self->rolls, 4) && can_end_at_event(queue);
+    witness_make_room(queue, count * LARGE_SIZE);
+
+    zcb_use uses[MOST_USES];
+    for (size_t i = 0; i < count; i++) {
+        tell_of(self, cancels ? "cancel" : at_event ? "work in and end at an event" : "work in and end", &accesses[i]);
+        if (!cancels)
+            work(&accesses[i]);
+        uses[i] = accesses[i].use;
+    }
+    if (cancels)
+        OK(zcb_gpu_cancel(uses, count));
+    else if (at_event)
+        OK(rig.native->end_at_event(queue, uses, count));
+    else
+        OK(gpu_end(queue, uses, count));
+}
+
+/* A bracket that ends in the same step, which on Vulkan is one submission. */
+static void run_at_once(void *queue, zcb_use *uses, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        gpu_work(queue, &uses[i]);
+    OK(gpu_end(queue, uses, count));
+}
+
+void step_on_gpu(walker *self)
+{
+    dice *rolls = &self->rolls;
+    void *queue = random_queue(self);
+    size_t count = one_in(rolls, 3) ? 2 + below(rolls, MOST_USES - 1) : 1;
+    bool at_once = one_in(rolls, 2);
+    visit next[MOST_USES];
+    for (size_t i = 0; i < count; i++)
+        next[i] = random_visit(self, PARTY_GPU, queue);
+
+    zcb_use uses[MOST_USES];
+    zcb_status wanted = ZCB_OK;
+    bool any_is_shared = false;
+    for (size_t i = 0; i < count; i++) {
+        tell_of(self, at_once ? "run" : "begin", &next[i]);
+        wanted = wanted ? wanted : predict(self->open, self->open_count, &next[i]);
+        wanted = wanted ? wanted : predict(next, i, &next[i]);
+        any_is_shared |= next[i].place->shared;
+        next[i].place->lent = true;
+        uses[i] = next[i].use;
+    }
+    witness_make_room(queue, count * LARGE_SIZE);
+    zcb_status status = (at_once ? runner_prepare : runner_begin)(rig.runner, queue, uses, count);
+    if (!began(status, wanted, any_is_shared))
+        return;
+    for (size_t i = 0; i < count; i++)
+        next[i].use = uses[i];
+    if (at_once) {
+        run_at_once(queue, uses, count);
+    } else if (self->open_count + count <= MOST_OPEN && one_in(rolls, 3)) {
+        for (size_t i = 0; i < count; i++)
+            keep_open(self, &next[i]);
+    } else {
+        end_on_gpu(self, next, count);
+    }
+}
+
+static visit take_open(walker *self, size_t index)
+{
+    visit taken = self->open[index];
+    self->open[index] = self->open[--self->open_count];
+    return taken;
+}
+
+void step_end(walker *self)
+{
+    if (!self->open_count)
+        return;
+    visit ending[MOST_USES] = {take_open(self, below(&self->rolls, self->open_count))};
+    if (ending->who == PARTY_GPU) {
+        size_t count = 1;
+        for (size_t i = self->open_count; i-- > 0 && count < MOST_USES;)
+            if (self->open[i].queue == ending->queue && one_in(&self->rolls, 2))
+                ending[count++] = take_open(self, i);
+        end_on_gpu(self, ending, count);
+    } else if (ending->who == PARTY_CPU && ending->use.access != ZCB_READ &&
+               one_in(&self->rolls, 2)) {
+        tell_of(self, "work in and keep reading", ending);
+        work(ending);
+        OK(zcb_cpu_keep_reading(&ending->use));
+        ending->use.access = ZCB_READ;
+        self->open[self->open_count++] = *ending;
+    } else {
+        end_on_host(self, ending);
+    }
+}
+
+static void run_alone(walker *self, visit access)
+{
+    tell_of(self, "run", &access);
+    if (access.who == PARTY_CPU) {
+        cpu_bracket(access.use);
+        return;
+    }
+    witness_make_room(access.queue, LARGE_SIZE);
+    access.place->lent = true;
+    gpu_bracket(access.queue, access.use);
+}
+
+void access_all(walker *self, slot *place, party who, zcb_access access)
+{
+    size_t size = place->ground ? 0 : zcb_buffer_size(place->buffer);
+    void *queue = who == PARTY_GPU ? random_queue(self) : NULL;
+    run_alone(self, (visit){place, who, queue, ZCB_USE(place->buffer, access, .size = size), false});
+}
+
+/* The same accesses again and again, from which habits form and buffers learn. */
+void step_frames(walker *self)
+{
+    slot *place = random_slot(self);
+    if (place->shared || is_open(self, place))
+        return;
+    visit frame[3];
+    size_t length = 2 + below(&self->rolls, 2);
+    for (size_t i = 0; i < length; i++) {
+        bool on_gpu = i == 1 || (i == 2 && one_in(&self->rolls, 2));
+        frame[i] = (visit){.place = place, .who = on_gpu ? PARTY_GPU : PARTY_CPU};
+        frame[i].queue = on_gpu ? random_queue(self) : NULL;
+        frame[i].use = random_use(&self->rolls, place->buffer, place->ground);
+        if (place->desc.flags & ZCB_READ_ONLY)
+            frame[i].use.access = ZCB_READ;
+    }
+    for (size_t i = 0, frames = 2 + below(&self->rolls, MOST_FRAMES - 1); i < frames * length; i++)
+        run_alone(self, frame[i % length]);
+}
