@@ -217,12 +217,9 @@ void zcb_pool_trim(zcb_device *device, size_t keep_bytes)
     pthread_mutex_unlock(&device->pool.lock);
 }
 
-bool zcb_pool_would_fit(zcb_pool *pool, size_t size, size_t freed)
+bool zcb_pool_would_fit(const zcb_pool *pool, size_t size, size_t freed)
 {
-    pthread_mutex_lock(&pool->lock);
-    bool fits = size <= freed || fits_under_cap(pool, size - freed);
-    pthread_mutex_unlock(&pool->lock);
-    return fits;
+    return size <= freed || fits_under_cap(pool, size - freed);
 }
 
 zcb_status zcb_pool_expect_idle(zcb_pool *pool, size_t bytes)

@@ -22,6 +22,7 @@ typedef struct zcb_pool {
     bool idle_cap_is_default;
     uint64_t hits;
     uint64_t misses;
+    uint64_t retirements; /* released buffers that gave blocks back; under the device's lock */
 } zcb_pool;
 
 void zcb_pool_init(zcb_pool *pool, const zcb_options *options);
@@ -39,8 +40,9 @@ void zcb_pool_give(zcb_device *device, zcb_block *block, bool reusable);
 
 void zcb_pool_trim(zcb_device *device, size_t keep_bytes);
 
-/* Whether `size` more bytes could fit under the cap once `freed` have come back. */
-bool zcb_pool_would_fit(zcb_pool *pool, size_t size, size_t freed);
+/* Whether `size` more bytes could fit under the cap once `freed` have come back. The caller holds
+ * the lock. */
+bool zcb_pool_would_fit(const zcb_pool *pool, size_t size, size_t freed);
 
 /* Makes room for this many more idle bytes. Fails if the caller's own cap forbids that. */
 zcb_status zcb_pool_expect_idle(zcb_pool *pool, size_t bytes);

@@ -13,11 +13,19 @@
 #include "util/numbers.h"
 
 enum {
-    MOST_BUSY_BUFFERS_POLLED = 8
+    MOST_BUSY_BUFFERS_POLLED = 8,
+    MOST_RACES_LOST = 16
 };
 
 /* A callback's own buffer counts as retiring, so the callback must not wait for that. */
 static _Thread_local unsigned callbacks_running;
+
+/* Another thread may collect between a refusal and the look for something to wait for. This tells
+ * that case from one where nothing will come back. */
+static _Thread_local struct {
+    uint64_t retirements; /* the pool's, before this thread last asked it for memory */
+    unsigned races_lost;
+} last_look;
 
 static size_t pool_bytes(const zcb_buffer *buffer)
 {
@@ -52,6 +60,8 @@ void zcb_discard(zcb_buffer *buffer)
     bool closed = device->closed;
     bool was_retiring = buffer->retiring;
     device->retiring_bytes -= was_retiring ? bytes : 0;
+    if (was_retiring && bytes)
+        last_look.retirements = ++device->pool.retirements;
     device->retiring_buffers -= was_retiring && !on_release ? 1 : 0;
     buffer->retiring = false;
     zcb_list_append(&device->spare_buffers, &buffer->link);
@@ -124,6 +134,7 @@ static size_t take_oldest(zcb_device *device, zcb_buffer **buffer)
     *buffer = NULL;
     pthread_mutex_lock(&device->lock);
     size_t count = device->retiring_buffers;
+    last_look.retirements = device->pool.retirements;
     if (!zcb_list_empty(&device->retiring)) {
         *buffer = ZCB_OWNER(device->retiring.next, zcb_buffer, link);
         zcb_list_remove(&(*buffer)->link);
@@ -153,6 +164,7 @@ static size_t collect_ready(zcb_device *device, size_t most_busy)
 void zcb_collect_some(zcb_device *device)
 {
     collect_ready(device, MOST_BUSY_BUFFERS_POLLED);
+    last_look.races_lost = 0;
 }
 
 static size_t retiring_bytes(zcb_device *device)
@@ -165,10 +177,18 @@ static size_t retiring_bytes(zcb_device *device)
 
 bool zcb_collect_for_space(zcb_device *device, size_t size)
 {
-    size_t before = retiring_bytes(device);
-    if (!before || size > device->largest_allocation ||
-        !zcb_pool_would_fit(&device->pool, size, before))
-        return false;
+    zcb_pool *pool = &device->pool;
+    pthread_mutex_lock(&pool->lock);
+    pthread_mutex_lock(&device->lock);
+    size_t before = device->retiring_bytes;
+    bool could_fit = size <= device->largest_allocation && zcb_pool_would_fit(pool, size, before);
+    bool some_came_back = pool->retirements != last_look.retirements;
+    last_look.retirements = pool->retirements;
+    pthread_mutex_unlock(&device->lock);
+    pthread_mutex_unlock(&pool->lock);
+    if (!could_fit || !before)
+        return could_fit && some_came_back && last_look.races_lost++ < MOST_RACES_LOST;
+
     /* Any of them will do, and the oldest may be held up for long. */
     uint64_t start = zcb_now();
     while (!collect_ready(device, SIZE_MAX) && retiring_bytes(device) >= before)

@@ -8,7 +8,8 @@
 /* Finishes with released buffers that are ready, at a cost that does not grow with busy ones. */
 void zcb_collect_some(zcb_device *device);
 
-/* Waits for a released buffer, if that could make room for `size` bytes. False if it could not. */
+/* Waits for a released buffer, if that could make room for `size` bytes. True if it is worth asking
+ * the pool again. */
 bool zcb_collect_for_space(zcb_device *device, size_t size);
 
 /* Waits for this retiring buffer, or for a while if another thread is at it. The caller holds the
