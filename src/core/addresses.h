@@ -13,4 +13,7 @@ zcb_status zcb_address_claim(zcb_buffer *buffer, unsigned char *data);
 
 void zcb_address_forget(zcb_buffer *buffer);
 
+/* Before the pool destroys it. */
+void zcb_address_forget_region(zcb_device *device, zcb_region *region);
+
 #endif

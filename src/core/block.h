@@ -16,6 +16,9 @@ typedef struct zcb_block {
     size_t offset;
     size_t size;
     zcb_link link; /* in its bin while free */
+    /* Under the device's lock; see addresses.c. */
+    zcb_interval span;
+    zcb_buffer *holder;
 } zcb_block;
 
 /* A slab of small blocks, one large block, or the caller's memory. */

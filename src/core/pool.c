@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/addresses.h"
 #include "core/device.h"
 #include "core/error.h"
 #include "util/numbers.h"
@@ -98,6 +99,7 @@ static void evict(zcb_device *device, zcb_region *region)
     pool->idle_bytes -= zcb_region_bytes(region);
     pool->reserved_bytes -= zcb_region_bytes(region);
     pthread_mutex_unlock(&pool->lock);
+    zcb_address_forget_region(device, region);
     zcb_region_destroy(device, region);
     pthread_mutex_lock(&pool->lock);
 }

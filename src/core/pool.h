@@ -22,7 +22,11 @@ typedef struct zcb_pool {
     bool idle_cap_is_default;
     uint64_t hits;
     uint64_t misses;
-    uint64_t retirements; /* released buffers that gave blocks back; under the device's lock */
+
+    /* Under the device's lock. */
+    zcb_intervals spans;  /* of the blocks that have served at a fixed address */
+    uint64_t retirements; /* of buffers that gave blocks back */
+    unsigned records_returned;
 } zcb_pool;
 
 void zcb_pool_init(zcb_pool *pool, const zcb_options *options);

@@ -14,7 +14,8 @@
 
 enum {
     MOST_BUSY_BUFFERS_POLLED = 8,
-    MOST_RACES_LOST = 16
+    MOST_RACES_LOST = 16,
+    RECORDS_IN_ROTATION = 64
 };
 
 /* A callback's own buffer counts as retiring, so the callback must not wait for that. */
@@ -32,6 +33,20 @@ static size_t pool_bytes(const zcb_buffer *buffer)
     const zcb_placement *place = &buffer->place;
     const zcb_block *twin = place->twin ? place->twin : buffer->learning.spare_twin;
     return (twin ? twin->size : 0) + (place->host && !buffer->need.wrapped ? place->host->size : 0);
+}
+
+/* The oldest record is taken first, so that a stale handle stays recognisable. Going round all that
+ * were ever live would miss every cache, so now and then the latest move to the front. */
+static void keep_record(zcb_device *device, zcb_buffer *buffer)
+{
+    zcb_link *spare = &device->spare_buffers;
+    zcb_list_append(spare, &buffer->link);
+    if (++device->pool.records_returned % RECORDS_IN_ROTATION)
+        return;
+    zcb_link *first = &buffer->link;
+    for (int i = 1; i < RECORDS_IN_ROTATION && first->previous != spare; i++)
+        first = first->previous;
+    zcb_list_start_at(spare, first);
 }
 
 void zcb_discard(zcb_buffer *buffer)
@@ -64,7 +79,7 @@ void zcb_discard(zcb_buffer *buffer)
         last_look.retirements = ++device->pool.retirements;
     device->retiring_buffers -= was_retiring && !on_release ? 1 : 0;
     buffer->retiring = false;
-    zcb_list_append(&device->spare_buffers, &buffer->link);
+    keep_record(device, buffer);
     pthread_mutex_unlock(&device->lock);
 
     if (closed) {

@@ -38,4 +38,11 @@ static inline void zcb_list_remove(zcb_link *link)
     zcb_list_init(link);
 }
 
+/* Moves the members before `first` to the end. */
+static inline void zcb_list_start_at(zcb_link *list, zcb_link *first)
+{
+    zcb_list_remove(list);
+    zcb_list_append(first, list);
+}
+
 #endif

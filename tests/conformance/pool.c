@@ -38,6 +38,44 @@ TEST_EACH(a_reused_block_remembers_nothing_of_its_last_owner)
     }
 }
 
+TEST_ONCE(a_reused_block_is_found_only_under_its_present_owner)
+{
+    zcb_buffer *first = ALLOC(.size = 200, .flags = ZCB_FIXED_ADDRESS, .policy = ZCB_MUST_COPY);
+    const uint8_t *data = zcb_buffer_data(first);
+    release(first);
+    zcb_buffer *loose = ALLOC(.size = 200, .policy = ZCB_MUST_COPY);
+    CHECK(zcb_find(rig.device, data, NULL) == NULL);
+    release(loose);
+
+    zcb_buffer *smaller = ALLOC(.size = 100, .flags = ZCB_FIXED_ADDRESS, .policy = ZCB_MUST_COPY);
+    CHECK(zcb_buffer_data(smaller) == data && zcb_find(rig.device, data + 99, NULL) == smaller);
+    CHECK(zcb_find(rig.device, data + 100, NULL) == NULL);
+    zcb_buffer *wrapped = NULL;
+    EXPECT(ZCB_ERR_CONFLICT, zcb_wrap(rig.device, data + 99, ZCB_DESC(.size = 1), &wrapped));
+    release(smaller);
+    OK(zcb_trim(rig.device, 0));
+    CHECK(zcb_find(rig.device, data, NULL) == NULL);
+}
+
+/* Going round many would miss every cache, and going round few would hide a stale handle. */
+TEST_ONCE(after_a_crowd_new_buffers_go_round_a_few_dozen_records)
+{
+    zcb_desc *desc = ZCB_DESC(.size = 1);
+    zcb_buffer *seen[200];
+    OK(zcb_reserve(rig.device, desc, COUNT(seen)));
+    size_t distinct = 0;
+    for (size_t i = 0; i < COUNT(seen); i++) {
+        OK(zcb_alloc(rig.device, desc, &seen[i]));
+        OK(zcb_release(seen[i]));
+        size_t age = 1;
+        while (age <= i && seen[i - age] != seen[i])
+            age++;
+        CHECK(age > i || age >= 32);
+        distinct += age > i;
+    }
+    CHECK(distinct <= 128);
+}
+
 TEST_EACH(reserved_buffers_are_taken_without_the_driver)
 {
     const size_t sizes[] = {1000, MIB};
