@@ -24,6 +24,7 @@ static const bench_workload workloads[] = {
     {"buffer-cold", "buffer", describe_first_use, FRAME_BUFFER_BYTES, run_cold_buffer, 2},
     {"buffer-warm", "buffer", describe_first_use, FRAME_BUFFER_BYTES, run_warm_buffer, 0.3},
     {"buffer-memory", "buffer", describe_first_use, 4096, run_memory, 0},
+    {"buffer-crowd", "buffer", describe_first_use, 256, run_crowd, 0},
     {"upload-4k", "bulk", describe_copy, 4 << 10, run_upload, 0.1},
     {"upload-64k", "bulk", describe_copy, 64 << 10, run_upload, 0.1},
     {"upload-256k", "bulk", describe_copy, 256 << 10, run_upload, 0.1},

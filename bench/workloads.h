@@ -8,6 +8,7 @@ bool run_frames(bench_rig *rig, const job *work, bench_result *result);
 bool run_cold_buffer(bench_rig *rig, const job *work, bench_result *result);
 bool run_warm_buffer(bench_rig *rig, const job *work, bench_result *result);
 bool run_memory(bench_rig *rig, const job *work, bench_result *result);
+bool run_crowd(bench_rig *rig, const job *work, bench_result *result);
 
 /* A copy has no kernel, so its job holds only the size. */
 void describe_copy(const bench_rig *rig, unsigned bytes, job *work);

@@ -115,6 +115,17 @@ static void assert_learned_row(const json_t *document, const char *workload)
     assert_non_null(find_item(document, "figures", workload, "name", "learned_time_over_best"));
 }
 
+static void assert_crowd_figures(const json_t *document)
+{
+    static const char *const names[] = {"many_over_few", "afterwards_over_few",
+                                        "fixed_many_over_few"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const json_t *figure = find_item(document, "figures", "buffer-crowd", "name", names[i]);
+        assert_true(number_at(figure, "value") > 0);
+        assert_true(number_at(figure, "at_most") > 1);
+    }
+}
+
 static void every_way_of_every_workload_runs(void **state)
 {
     (void)state;
@@ -148,6 +159,7 @@ static void every_way_of_every_workload_runs(void **state)
     const json_t *resident =
         find_item(document, "figures", "buffer-memory", "name", "resident_over_requested");
     assert_true(number_at(resident, "value") >= 1);
+    assert_crowd_figures(document);
 }
 
 static void forced_methods_stay_out_of_the_results(void **state)
