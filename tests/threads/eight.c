@@ -60,7 +60,7 @@ static void walk_together(zcb_device *device)
 {
     walk_plan plan = walk_plan_of(STEPS);
     plan.device = device;
-    plan.mixes_methods = true;
+    plan.mixes_methods = plan.wraps_neatly = true;
     zcb_desc *shared[] = {
         ZCB_DESC(.size = SMALL),
         ZCB_DESC(.size = SMALL, .flags = ZCB_CONCURRENT_READS, .gpu_use = ZCB_USE_ONCE),

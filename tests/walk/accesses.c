@@ -38,9 +38,9 @@ static visit random_visit(walker *self, party who, void *queue)
 {
     slot *place = random_slot(self);
     visit next = {place, who, queue, random_use(&self->rolls, place->buffer, place->ground), false};
-    bool may_write = who == PARTY_OUTSIDE ? place->writable_pages
-                                          : !(place->desc.flags & ZCB_READ_ONLY) ||
-                                                one_in(&self->rolls, 8);
+    bool may_write = who == PARTY_OUTSIDE
+                         ? place->writable_pages
+                         : !(place->desc.flags & ZCB_READ_ONLY) || one_in(&self->rolls, 8);
     if (!may_write)
         next.use.access = ZCB_READ;
     return next;
@@ -149,7 +149,11 @@ static void end_on_gpu(walker *self, visit *accesses, size_t count)
 
     zcb_use uses[MOST_USES];
     for (size_t i = 0; i < count; i++) {
-        tell_of(self, cancels ? "cancel" : at_event ? "work in and end at an event" : "work in and end", &accesses[i]);
+        tell_of(self,
+                cancels    ? "cancel"
+                : at_event ? "work in and end at an event"
+                           : "work in and end",
+                &accesses[i]);
         if (!cancels)
             work(&accesses[i]);
         uses[i] = accesses[i].use;
@@ -253,7 +257,8 @@ void access_all(walker *self, slot *place, party who, zcb_access access)
 {
     size_t size = place->ground ? 0 : zcb_buffer_size(place->buffer);
     void *queue = who == PARTY_GPU ? random_queue(self) : NULL;
-    run_alone(self, (visit){place, who, queue, ZCB_USE(place->buffer, access, .size = size), false});
+    run_alone(self,
+              (visit){place, who, queue, ZCB_USE(place->buffer, access, .size = size), false});
 }
 
 /* The same accesses again and again, from which habits form and buffers learn. */

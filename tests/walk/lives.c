@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    /* Short walks run on simulators too, and each new kind of memory takes a proof. */
+    /* Short walks run on simulators too. */
     STEPS_WITH_SMALL_BUFFERS = 500
 };
 
@@ -66,7 +66,9 @@ static bool may_be_refused(const zcb_desc *desc)
 static void tell_of_making(const walker *self, const slot *place)
 {
     const zcb_desc *desc = &place->desc;
-    const char *how = !place->ground ? "allocate" : desc->on_release ? "wrap, calling back" : "wrap";
+    const char *how = !place->ground     ? "allocate"
+                      : desc->on_release ? "wrap, calling back"
+                                         : "wrap";
     size_t offset = place->ground ? (uintptr_t)plot_data(place->ground) % page_size() : 0;
     tell(self, "%s buffer %td: size %zu at %zu, %s planes, flow %d, flags 0x%x, policy %d, %s", how,
          place - self->slots, desc->size, offset, desc->planes[0].rows ? "with" : "no", desc->flow,
@@ -95,18 +97,28 @@ static void try_to_make(walker *self, slot *place)
         access_all(self, place, one_in(&self->rolls, 2) ? PARTY_CPU : PARTY_GPU, ZCB_OVERWRITE);
 }
 
+static void find_ground(walker *self, slot *place, size_t *size)
+{
+    static const size_t offsets[] = {0, 0, 0, 3, 256, 4096 - CACHE_LINE};
+    size_t offset = 0;
+    if (self->plan->wraps_neatly) {
+        *size = place->desc.size = round_up(*size, CACHE_LINE);
+    } else {
+        offset = offsets[below(&self->rolls, COUNT(offsets))];
+        place->writable_pages = !one_in(&self->rolls, 8);
+    }
+    place->ground = plot_create(offset, *size, place->writable_pages, &self->plots);
+}
+
 static void fill_slot(walker *self, slot *place)
 {
-    static const size_t offsets[] = {0, 0, 0, 3, 256, 4096 - 64};
-    dice *rolls = &self->rolls;
     while (!place->buffer) {
-        bool wrapped = one_in(rolls, 3);
-        *place = (slot){.desc = ZCB_INIT(zcb_desc), .writable_pages = !wrapped || !one_in(rolls, 8)};
-        size_t size =
-            random_layout(rolls, wrapped, self->step > STEPS_WITH_SMALL_BUFFERS, &place->desc);
+        *place = (slot){.desc = ZCB_INIT(zcb_desc), .writable_pages = true};
+        bool wrapped = one_in(&self->rolls, 3);
+        bool may_be_large = self->step > STEPS_WITH_SMALL_BUFFERS;
+        size_t size = random_layout(&self->rolls, wrapped, may_be_large, &place->desc);
         if (wrapped)
-            place->ground = plot_create(offsets[below(rolls, COUNT(offsets))], size,
-                                        place->writable_pages, &self->plots);
+            find_ground(self, place, &size);
         try_to_make(self, place);
         CHECK(!place->buffer || zcb_buffer_size(place->buffer) == size);
     }
@@ -188,7 +200,18 @@ static void check_counters(const walker *self)
     }
     zcb_counters now = counters_of(self->plan->device);
     CHECK(now.reserved_bytes >= now.idle_bytes + requested);
-    CHECK(self->plan->shared_count || (now.live_buffers == live && now.requested_bytes == requested));
+    CHECK(self->plan->shared_count ||
+          (now.live_buffers == live && now.requested_bytes == requested));
+}
+
+static void scribble_round(const walker *self, const slot *place)
+{
+    /* If anything changes in a buffer that is mapped for reading, the OpenCL stand-in blames the
+     * kernel that runs meanwhile. */
+    if (place->desc.flags & ZCB_CONCURRENT_READS && mentions(rig.info.api, "opencl"))
+        for (size_t i = 0; i < self->plan->queue_count; i++)
+            rig.native->finish(self->plan->queues[i]);
+    plot_scribble(place->ground, place->buffer);
 }
 
 void step_look_round(walker *self)
@@ -198,7 +221,7 @@ void step_look_round(walker *self)
     tell(self, "look round buffer %td, which has %s", place - self->slots, info.method);
     check_counters(self);
     if (place->ground)
-        plot_scribble(place->ground, place->buffer);
+        scribble_round(self, place);
 
     const uint8_t *data = zcb_buffer_data(place->buffer);
     CHECK(!data == !(info.flags & ZCB_FIXED_ADDRESS));

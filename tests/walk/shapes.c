@@ -1,8 +1,7 @@
 #include "shapes.h"
 
 enum {
-    USUAL_SIZE = 400,
-    CACHE_LINE = 64,
+    USUAL_SIZE = 400
 };
 
 static size_t random_size(dice *rolls, bool may_be_large)

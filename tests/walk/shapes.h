@@ -8,6 +8,7 @@
 
 /* The largest of random_layout, which is too large for a slab. */
 #define LARGE_SIZE ((size_t)140 << 10)
+#define CACHE_LINE ((size_t)64)
 
 static inline size_t round_up(size_t size, size_t unit)
 {

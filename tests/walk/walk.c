@@ -97,6 +97,8 @@ static void take_step(walker *self)
     while (roll >= kinds_of_step[kind].percent)
         roll -= kinds_of_step[kind++].percent;
     kinds_of_step[kind].take(self);
+    if (rig.native->take_violations())
+        FAIL("the stand-in driver saw a rule broken, and has printed which");
 }
 
 static void wind_up(walker *self)

@@ -17,6 +17,7 @@ typedef struct walk_plan {
     void *queues[3]; /* no other thread's */
     size_t queue_count;
     bool mixes_methods; /* each buffer gets a policy or a method of its own */
+    bool wraps_neatly;  /* only whole, writable cache lines: other kinds may take long proofs */
 
     /* Buffers with a model, which other threads use too. None may be ZCB_CPU_AT_REST. */
     zcb_buffer *shared[4];
