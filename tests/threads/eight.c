@@ -120,6 +120,34 @@ TEST_ONCE(a_cap_with_room_for_one_buffer_each_refuses_no_thread)
     on_all_threads(release_busy_buffers, plan, desc);
 }
 
+static void work_on_the_rigs_queue(member *self)
+{
+    const size_t band = SMALL / THREADS;
+    zcb_buffer *own = filled(modelled(rig.device, ZCB_DESC(.size = band, .policy = ZCB_MUST_COPY)));
+    for (size_t round = 0; round < self->plan.steps; round++) {
+        keep_alive();
+        zcb_use uses[] = {
+            ZCB_USE(own, ZCB_READ),
+            ZCB_USE(self->common, ZCB_OVERWRITE, .offset = self->index * band, .size = band),
+        };
+        OK(gpu_begin(rig.queue, uses, COUNT(uses)));
+        gpu_transfer(rig.queue, &uses[0], &uses[1]);
+        OK(gpu_end(rig.queue, uses, COUNT(uses)));
+        ON_GPU(own, ZCB_WRITE);
+        ON_CPU(own, ZCB_WRITE);
+    }
+    let_go_of(own);
+}
+
+TEST_ONCE(threads_on_one_queue_write_bands_of_one_buffer)
+{
+    if (mentions(rig.info.api, "vulkan|level_zero"))
+        skip_because("the tests' queues on %s take one thread at a time", rig.info.api);
+    zcb_buffer *image = FILLED(.size = SMALL, .flow = ZCB_TO_CPU, .policy = ZCB_MUST_COPY);
+    on_all_threads(work_on_the_rigs_queue, walk_plan_of(ROUNDS), image);
+    ON_CPU(image, ZCB_READ);
+}
+
 static void outlive_the_device(member *self)
 {
     zcb_buffer *buffers[4];

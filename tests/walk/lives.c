@@ -168,6 +168,16 @@ void step_release(walker *self)
     }
 }
 
+static void reserve_like(const walker *self, const slot *like)
+{
+    if (like->ground || like->shared)
+        return;
+    tell(self, "reserve two like buffer %td", like - self->slots);
+    zcb_status status = zcb_reserve(self->plan->device, &like->desc, 2);
+    if (status != ZCB_OK)
+        REFUSED(ZCB_ERR_NO_MEMORY, "max_idle_bytes", status);
+}
+
 void step_tend_pool(walker *self)
 {
     zcb_device *device = self->plan->device;
@@ -183,10 +193,7 @@ void step_tend_pool(walker *self)
         tell(self, "collect");
         OK(zcb_collect(device, ZCB_FOREVER));
     } else {
-        const slot *like = random_slot(self);
-        tell(self, "reserve two like buffer %td", like - self->slots);
-        if (!like->ground && !like->shared)
-            OK(zcb_reserve(device, &like->desc, 2));
+        reserve_like(self, random_slot(self));
     }
 }
 
