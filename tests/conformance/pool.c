@@ -40,6 +40,7 @@ TEST_EACH(a_reused_block_remembers_nothing_of_its_last_owner)
 
 TEST_ONCE(a_reused_block_is_found_only_under_its_present_owner)
 {
+    zcb_buffer *neighbour = ALLOC(.size = 200, .policy = ZCB_MUST_COPY);
     zcb_buffer *first = ALLOC(.size = 200, .flags = ZCB_FIXED_ADDRESS, .policy = ZCB_MUST_COPY);
     const uint8_t *data = zcb_buffer_data(first);
     release(first);
@@ -52,9 +53,14 @@ TEST_ONCE(a_reused_block_is_found_only_under_its_present_owner)
     CHECK(zcb_find(rig.device, data + 100, NULL) == NULL);
     zcb_buffer *wrapped = NULL;
     EXPECT(ZCB_ERR_CONFLICT, zcb_wrap(rig.device, data + 99, ZCB_DESC(.size = 1), &wrapped));
-    release(smaller);
-    OK(zcb_trim(rig.device, 0));
-    CHECK(zcb_find(rig.device, data, NULL) == NULL);
+
+    /* First the buffer's record is freed, and then its slab. */
+    zcb_buffer *const last[] = {smaller, neighbour};
+    for (size_t i = 0; i < COUNT(last); i++) {
+        release(last[i]);
+        OK(zcb_trim(rig.device, 0));
+        CHECK(zcb_find(rig.device, data, NULL) == NULL);
+    }
 }
 
 /* Going round many would miss every cache, and going round few would hide a stale handle. */

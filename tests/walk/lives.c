@@ -75,6 +75,16 @@ static void tell_of_making(const walker *self, const slot *place)
          desc->flags, desc->policy, desc->method ? desc->method : "any method");
 }
 
+static void define_bytes(walker *self, slot *place)
+{
+    zcb_buffer *buffer = place->buffer;
+    if (place->desc.flags & ZCB_CPU_AT_REST && !one_in(&self->rolls, 3))
+        cpu_work(&ZCB_USE(buffer, ZCB_OVERWRITE, .size = zcb_buffer_size(buffer),
+                          .data = zcb_buffer_data(buffer)));
+    else
+        access_all(self, place, one_in(&self->rolls, 2) ? PARTY_CPU : PARTY_GPU, ZCB_OVERWRITE);
+}
+
 /* Leaves the slot empty if no method will do. */
 static void try_to_make(walker *self, slot *place)
 {
@@ -94,7 +104,7 @@ static void try_to_make(walker *self, slot *place)
     place->lent = false;
     model_add(place->buffer, ground ? plot_wanted(ground) : NULL);
     if (!ground)
-        access_all(self, place, one_in(&self->rolls, 2) ? PARTY_CPU : PARTY_GPU, ZCB_OVERWRITE);
+        define_bytes(self, place);
 }
 
 static void find_ground(walker *self, slot *place, size_t *size)
@@ -124,11 +134,24 @@ static void fill_slot(walker *self, slot *place)
     }
 }
 
+static void scribble_round(const walker *self, const slot *place)
+{
+    tell(self, "scribble round buffer %td", place - self->slots);
+    /* If anything changes in a buffer that is mapped for reading, the OpenCL stand-in blames the
+     * kernel that runs meanwhile. */
+    if (place->desc.flags & ZCB_CONCURRENT_READS && mentions(rig.info.api, "opencl"))
+        for (size_t i = 0; i < self->plan->queue_count; i++)
+            rig.native->finish(self->plan->queues[i]);
+    plot_scribble(place->ground, place->buffer);
+}
+
 slot *random_slot(walker *self)
 {
     if (!self->recent || one_in(&self->rolls, 2))
         self->recent = &self->slots[below(&self->rolls, OWN_SLOTS + self->plan->shared_count)];
     fill_slot(self, self->recent);
+    if (self->recent->ground && one_in(&self->rolls, 2))
+        scribble_round(self, self->recent);
     return self->recent;
 }
 
@@ -211,24 +234,12 @@ static void check_counters(const walker *self)
           (now.live_buffers == live && now.requested_bytes == requested));
 }
 
-static void scribble_round(const walker *self, const slot *place)
-{
-    /* If anything changes in a buffer that is mapped for reading, the OpenCL stand-in blames the
-     * kernel that runs meanwhile. */
-    if (place->desc.flags & ZCB_CONCURRENT_READS && mentions(rig.info.api, "opencl"))
-        for (size_t i = 0; i < self->plan->queue_count; i++)
-            rig.native->finish(self->plan->queues[i]);
-    plot_scribble(place->ground, place->buffer);
-}
-
 void step_look_round(walker *self)
 {
     const slot *place = random_slot(self);
     zcb_buffer_info info = info_of(place->buffer);
     tell(self, "look round buffer %td, which has %s", place - self->slots, info.method);
     check_counters(self);
-    if (place->ground)
-        scribble_round(self, place);
 
     const uint8_t *data = zcb_buffer_data(place->buffer);
     CHECK(!data == !(info.flags & ZCB_FIXED_ADDRESS));

@@ -11,6 +11,7 @@
 
 /* The most that a driver rounds an import out to. Beyond that, the pages fault. */
 #define GRANULE ((size_t)65536)
+#define MARGIN ((size_t)128)
 
 struct plot {
     void *reserved;
@@ -63,7 +64,9 @@ void plot_scribble(plot *ground, const zcb_buffer *buffer)
 {
     zcb_plane parts[ZCB_MAX_PLANES];
     size_t count = own_parts(buffer, parts);
-    for (size_t at = 0; ground->writable && at < ground->pages_size; at++) {
+    size_t begin = ground->offset < MARGIN ? 0 : ground->offset - MARGIN;
+    size_t end = ground->offset + zcb_buffer_size(buffer) + MARGIN;
+    for (size_t at = begin; ground->writable && at < end && at < ground->pages_size; at++) {
         bool is_buffers = false;
         for (size_t i = 0; i < count && at >= ground->offset; i++)
             is_buffers |= holds(&parts[i], at - ground->offset);

@@ -15,7 +15,7 @@ uint8_t *plot_data(const plot *ground);
 /* What plot_data should hold once no buffer has it. */
 const uint8_t *plot_wanted(const plot *ground);
 
-/* Checks and changes the bytes of its pages that are not the buffer's. */
+/* Checks and changes the bytes between the buffer's rows, and those near its ends. */
 void plot_scribble(plot *ground, const zcb_buffer *buffer);
 
 /* Ends the model of a buffer that is about to be released, and expects its bytes. */

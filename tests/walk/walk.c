@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -68,6 +69,9 @@ void tell(const walker *self, const char *format, ...)
     note("seed %" PRIu64 ", step %zu: %s", self->plan->seed, self->step, text);
     if (self->tracing)
         report("seed %" PRIu64 ", step %zu: %s\n", self->plan->seed, self->step, text);
+    /* A race shows only if another thread has run since this one last took any lock. */
+    if (self->plan->shared_count)
+        sched_yield();
 }
 
 void *random_queue(walker *self)
