@@ -39,10 +39,10 @@ static inline void zcb_list_remove(zcb_link *link)
 }
 
 /* Moves the members before `first` to the end. */
-static inline void zcb_list_start_at(zcb_link *list, zcb_link *first)
+static inline void zcb_list_start_at(zcb_link *head, zcb_link *first)
 {
-    zcb_list_remove(list);
-    zcb_list_append(first, list);
+    zcb_list_remove(head);
+    zcb_list_append(first, head);
 }
 
 #endif

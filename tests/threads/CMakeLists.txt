@@ -4,6 +4,8 @@ endif()
 
 add_executable(test-threads eight.c)
 target_link_libraries(test-threads PRIVATE zcbuf_test_walk)
+add_executable(test-threads-race race.c)
+target_link_libraries(test-threads-race PRIVATE Threads::Threads)
 
 # ThreadSanitizer sees nothing of real drivers, so it gets the stand-ins alone.
 set(standins "")
@@ -37,8 +39,6 @@ set(watched ${CMAKE_CURRENT_SOURCE_DIR}/watch-races.sh)
 zcbuf_add_runtime_test(NAME threads RUNTIMES ${standins}
                        COMMAND ${watched} $<TARGET_FILE:test-threads> --limit 120)
 
-add_executable(test-threads-race race.c)
-target_link_libraries(test-threads-race PRIVATE Threads::Threads)
 add_test(NAME threads.catches-a-race
   COMMAND ${PROJECT_SOURCE_DIR}/tests/runtimes/expect.sh "data race"
           ${watched} $<TARGET_FILE:test-threads-race>)

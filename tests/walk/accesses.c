@@ -6,6 +6,7 @@
 #include "tests/common/witness.h"
 #include "walker.h"
 
+#include <stdio.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -23,15 +24,17 @@ bool is_open(const walker *self, const slot *place)
 
 static void tell_of(const walker *self, const char *action, const visit *access)
 {
-    static const char *const parties[] = {"CPU", "outside", "queue 0", "queue 1", "queue 2"};
-    static const char *const kinds[] = {"", "read", "write", "overwrite"};
-    size_t who = access->who;
-    while (access->queue && self->plan->queues[who - PARTY_GPU] != access->queue)
-        who++;
+    size_t queue = 0;
+    while (access->queue && self->plan->queues[queue] != access->queue)
+        queue++;
+    char queue_name[32];
+    snprintf(queue_name, sizeof queue_name, "queue %zu", queue);
+    const char *host = access->who == PARTY_CPU ? "CPU" : "outside";
     const zcb_use *use = &access->use;
+    const char *write = use->access == ZCB_WRITE ? "write" : "overwrite";
     tell(self, "%s %s %s of buffer %td: %zu bytes at %zu, %zu rows, pitch %zu", action,
-         parties[who], kinds[use->access], access->place - self->slots, use->size, use->offset,
-         use->rows, use->pitch);
+         access->queue ? queue_name : host, use->access == ZCB_READ ? "read" : write,
+         access->place - self->slots, use->size, use->offset, use->rows, use->pitch);
 }
 
 static visit random_visit(walker *self, party who, void *queue)
@@ -277,6 +280,7 @@ void step_frames(walker *self)
         if (place->desc.flags & ZCB_READ_ONLY)
             frame[i].use.access = ZCB_READ;
     }
-    for (size_t i = 0, frames = 2 + below(&self->rolls, MOST_FRAMES - 1); i < frames * length; i++)
-        run_alone(self, frame[i % length]);
+    for (size_t frames = 2 + below(&self->rolls, MOST_FRAMES - 1); frames > 0; frames--)
+        for (size_t i = 0; i < length; i++)
+            run_alone(self, frame[i]);
 }

@@ -33,6 +33,7 @@ static void choose_method(walker *self, zcb_desc *desc)
     size_t methods = 0;
     while (allocating_method(methods))
         methods++;
+    CHECK(methods > 0);
     desc->policy = ZCB_POLICY_DEFAULT;
     desc->method = NULL;
     if (self->plan->mixes_methods && one_in(&self->rolls, 3))

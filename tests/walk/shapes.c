@@ -1,5 +1,7 @@
 #include "shapes.h"
 
+#include "tests/common/harness.h"
+
 enum {
     USUAL_SIZE = 400
 };
@@ -77,7 +79,7 @@ static void narrow_anywhere(dice *rolls, zcb_use *use)
 zcb_use random_use(dice *rolls, zcb_buffer *buffer, bool wrapped)
 {
     static const zcb_access accesses[] = {ZCB_READ, ZCB_READ, ZCB_WRITE, ZCB_WRITE, ZCB_OVERWRITE};
-    zcb_use use = ZCB_USE(buffer, accesses[below(rolls, sizeof accesses / sizeof *accesses)]);
+    zcb_use use = ZCB_USE(buffer, accesses[below(rolls, COUNT(accesses))]);
     bool has_planes = zcb_buffer_plane(buffer, 0);
     if (one_in(rolls, 4)) {
         /* The model's work would leave the padding of whole planes undefined. */
@@ -106,6 +108,7 @@ static zcb_plane area_of(const zcb_use *use)
     zcb_plane planes[ZCB_MAX_PLANES];
     for (size_t i = 0, count = own_parts(use->buffer, planes); i < count && !area.pitch; i++)
         area.pitch = holds(&planes[i], use->offset) ? planes[i].pitch : 0;
+    CHECK(area.pitch > 0);
     return area;
 }
 
