@@ -1,6 +1,7 @@
 /* Random sequences of calls against the byte-array model. tests/walk/walk.h has the settings. */
 #include "suite.h"
 
+#include "tests/common/descriptors.h"
 #include "tests/walk/walk.h"
 
 enum {
@@ -25,4 +26,23 @@ TEST_ONCE(a_random_walk_that_mixes_methods_matches_the_model)
     walk_plan plan = walk_plan_of(STEPS);
     plan.mixes_methods = true;
     walk_on_three_queues(plan);
+}
+
+TEST_ONCE(a_random_walk_over_dma_bufs_matches_the_model)
+{
+    zcb_desc *descs[] = {
+        ZCB_DESC(.size = SMALL),
+        ZCB_DESC(.size = SMALL, .flags = ZCB_CONCURRENT_READS),
+        ZCB_DESC(.size = SMALL, .flags = ZCB_CPU_AT_REST),
+        ZCB_DESC(.size = SMALL, .flags = ZCB_CONCURRENT_READS, .policy = ZCB_MUST_COPY),
+    };
+    walk_plan plan = walk_plan_of(STEPS);
+    for (size_t i = 0; i < COUNT(descs); i++) {
+        producer camera = new_dma_buf(SMALL);
+        plan.loans[plan.loan_count++] =
+            (walk_loan){wrap_fd_on(rig.device, camera, 0, descs[i]), camera.view};
+    }
+    walk_on_three_queues(plan);
+    for (size_t i = 0; i < plan.loan_count; i++)
+        release_into(plan.loans[i].buffer, plan.loans[i].outside_view);
 }

@@ -60,7 +60,7 @@ static void walk_together(zcb_device *device)
 {
     walk_plan plan = walk_plan_of(STEPS);
     plan.device = device;
-    plan.mixes_methods = plan.wraps_neatly = true;
+    plan.mixes_methods = plan.wraps_neatly = plan.among_threads = true;
     zcb_desc *shared[] = {
         ZCB_DESC(.size = SMALL),
         ZCB_DESC(.size = SMALL, .flags = ZCB_CONCURRENT_READS, .gpu_use = ZCB_USE_ONCE),
@@ -69,11 +69,11 @@ static void walk_together(zcb_device *device)
                  .policy = ZCB_MUST_COPY, .flow = ZCB_TO_CPU),
     };
     for (size_t i = 0; i < COUNT(shared); i++)
-        plan.shared[plan.shared_count++] = filled(alloc_on(device, shared[i]));
+        plan.loans[plan.loan_count++].buffer = filled(alloc_on(device, shared[i]));
     note("seeds %ju and the next %d", (uintmax_t)plan.seed, THREADS - 1);
     on_all_threads(take_walk, plan, NULL);
-    for (size_t i = 0; i < plan.shared_count; i++)
-        ON_CPU(plan.shared[i], ZCB_READ);
+    for (size_t i = 0; i < plan.loan_count; i++)
+        ON_CPU(plan.loans[i].buffer, ZCB_READ);
 }
 
 TEST_ONCE(threads_walk_over_their_own_buffers_and_shared_ones)

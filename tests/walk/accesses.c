@@ -117,6 +117,11 @@ void step_on_host(walker *self)
 {
     dice *rolls = &self->rolls;
     visit next = random_visit(self, one_in(rolls, 6) ? PARTY_OUTSIDE : PARTY_CPU, NULL);
+    uint8_t *view =
+        next.who == PARTY_OUTSIDE && next.place->loan ? next.place->loan->outside_view : NULL;
+    /* The kernel's upkeep is for a whole dma-buf, so its producer takes turns with the CPU. */
+    if (view && is_open(self, next.place))
+        return;
     zcb_status wanted = predict(self->open, self->open_count, &next);
     bool plain = next.who == PARTY_CPU && wanted == ZCB_OK && !next.place->shared;
     if (plain && next.place->desc.flags & ZCB_CPU_AT_REST && !is_open(self, next.place) &&
@@ -135,7 +140,9 @@ void step_on_host(walker *self)
                                               : zcb_outside_begin(&next.use, ZCB_FOREVER);
     if (!began(status, wanted, next.place->shared))
         return;
-    if (self->open_count < MOST_OPEN && one_in(rolls, 5))
+    if (view)
+        next.use.data = view + next.use.offset;
+    if (!view && self->open_count < MOST_OPEN && one_in(rolls, 5))
         keep_open(self, &next);
     else
         end_on_host(self, &next);

@@ -149,7 +149,7 @@ static void scribble_round(const walker *self, const slot *place)
 slot *random_slot(walker *self)
 {
     if (!self->recent || one_in(&self->rolls, 2))
-        self->recent = &self->slots[below(&self->rolls, OWN_SLOTS + self->plan->shared_count)];
+        self->recent = &self->slots[below(&self->rolls, OWN_SLOTS + self->plan->loan_count)];
     fill_slot(self, self->recent);
     if (self->recent->ground && one_in(&self->rolls, 2))
         scribble_round(self, self->recent);
@@ -187,14 +187,14 @@ void step_release(walker *self)
         plot_join(place->ground);
         give_up(self, place);
         try_to_make(self, place);
-    } else if (!place->shared) {
+    } else if (!place->loan) {
         give_up(self, place);
     }
 }
 
 static void reserve_like(const walker *self, const slot *like)
 {
-    if (like->ground || like->shared)
+    if (like->ground || like->loan)
         return;
     tell(self, "reserve two like buffer %td", like - self->slots);
     zcb_status status = zcb_reserve(self->plan->device, &like->desc, 2);
@@ -231,8 +231,7 @@ static void check_counters(const walker *self)
     }
     zcb_counters now = counters_of(self->plan->device);
     CHECK(now.reserved_bytes >= now.idle_bytes + requested);
-    CHECK(self->plan->shared_count ||
-          (now.live_buffers == live && now.requested_bytes == requested));
+    CHECK(self->plan->loan_count || (now.live_buffers == live && now.requested_bytes == requested));
 }
 
 void step_look_round(walker *self)

@@ -70,7 +70,7 @@ void tell(const walker *self, const char *format, ...)
     if (self->tracing)
         report("seed %" PRIu64 ", step %zu: %s\n", self->plan->seed, self->step, text);
     /* A race shows only if another thread has run since this one last took any lock. */
-    if (self->plan->shared_count)
+    if (self->plan->among_threads)
         sched_yield();
 }
 
@@ -122,9 +122,12 @@ static void wind_up(walker *self)
 void walk(const walk_plan *plan)
 {
     walker self = {.plan = plan, .rolls = {plan->seed}, .tracing = getenv("ZCBUF_TEST_TRACE")};
-    for (size_t i = 0; i < plan->shared_count; i++) {
+    for (size_t i = 0; i < plan->loan_count; i++) {
         slot *place = &self.slots[OWN_SLOTS + i];
-        *place = (slot){.buffer = plan->shared[i], .shared = true, .writable_pages = true};
+        *place = (slot){.buffer = plan->loans[i].buffer,
+                        .loan = &plan->loans[i],
+                        .shared = plan->among_threads,
+                        .writable_pages = true};
         place->desc.flags = info_of(place->buffer).flags;
     }
     for (self.step = 1; self.step <= plan->steps; self.step++) {

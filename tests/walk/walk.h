@@ -10,6 +10,15 @@
 
 #include <zcbuf/zcbuf.h>
 
+enum {
+    WALK_MOST_LOANS = 4
+};
+
+typedef struct walk_loan {
+    zcb_buffer *buffer;
+    uint8_t *outside_view; /* of a descriptor: how its producer reaches the buffer's bytes */
+} walk_loan;
+
 typedef struct walk_plan {
     zcb_device *device;
     uint64_t seed;
@@ -19,9 +28,11 @@ typedef struct walk_plan {
     bool mixes_methods; /* each buffer gets a policy or a method of its own */
     bool wraps_neatly;  /* only whole, writable cache lines: other kinds may take long proofs */
 
-    /* Buffers with a model, which other threads use too. None may be ZCB_CPU_AT_REST. */
-    zcb_buffer *shared[4];
-    size_t shared_count;
+    /* Buffers with a model, which the walk uses beside its own. If other threads use them too, none
+     * may be ZCB_CPU_AT_REST. */
+    walk_loan loans[WALK_MOST_LOANS];
+    size_t loan_count;
+    bool among_threads;
 } walk_plan;
 
 /* On the rig's device, with no queues yet. */

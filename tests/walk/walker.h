@@ -18,8 +18,9 @@ typedef struct slot {
     zcb_desc desc;
     plot *ground; /* if it is wrapped */
     bool writable_pages;
-    bool shared;
-    bool lent; /* to the GPU, and not reclaimed */
+    const walk_loan *loan; /* unless the walk made it */
+    bool shared;           /* with other threads */
+    bool lent;             /* to the GPU, and not reclaimed */
 } slot;
 
 typedef enum party {
@@ -42,7 +43,7 @@ typedef struct walker {
     dice rolls;
     size_t step;
     bool tracing;
-    slot slots[OWN_SLOTS + COUNT(((walk_plan *)0)->shared)];
+    slot slots[OWN_SLOTS + WALK_MOST_LOANS];
     slot *recent;
     visit open[MOST_OPEN];
     size_t open_count;
