@@ -83,6 +83,7 @@ static void end_with_fence(visit *access)
     CHECK(fence >= 0);
     zcb_use late = access->use;
     OK(zcb_outside_end(&access->use, fence));
+    access->place->lent = true;
     zcb_use too_soon = ZCB_USE(late.buffer, ZCB_READ);
     zcb_status status = zcb_cpu_begin_within(&too_soon, ZCB_POLL);
     EXPECT(status == ZCB_ERR_CONFLICT ? status : ZCB_TIMEOUT, status);

@@ -20,7 +20,7 @@ typedef struct slot {
     bool writable_pages;
     const walk_loan *loan; /* unless the walk made it */
     bool shared;           /* with other threads */
-    bool lent;             /* to the GPU, and not reclaimed */
+    bool lent;             /* to the GPU or under a fence, and not reclaimed */
 } slot;
 
 typedef enum party {
