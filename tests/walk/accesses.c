@@ -82,12 +82,16 @@ static void end_with_fence(visit *access)
     int fence = eventfd(0, EFD_CLOEXEC);
     CHECK(fence >= 0);
     zcb_use late = access->use;
+    /* ThreadSanitizer does not know that a poll orders two threads. */
+    if (access->place->shared)
+        cpu_work(&late);
     OK(zcb_outside_end(&access->use, fence));
     access->place->lent = true;
     zcb_use too_soon = ZCB_USE(late.buffer, ZCB_READ);
     zcb_status status = zcb_cpu_begin_within(&too_soon, ZCB_POLL);
     EXPECT(status == ZCB_ERR_CONFLICT ? status : ZCB_TIMEOUT, status);
-    cpu_work(&late);
+    if (!access->place->shared)
+        cpu_work(&late);
     CHECK(eventfd_write(fence, 1) == 0 && close(fence) == 0);
 }
 
