@@ -157,6 +157,9 @@ static void outlive_the_device(member *self)
     if (self->index == 0)
         zcb_close(self->plan.device);
     for (size_t i = 0; i < COUNT(buffers); i++) {
+        /* The last is released after the close, however the threads take turns. */
+        if (i == COUNT(buffers) - 1)
+            meet();
         ON_CPU(buffers[i], ZCB_OVERWRITE);
         ON_QUEUE(self->plan.queues[0], buffers[i], ZCB_READ);
         let_go_of(buffers[i]);
