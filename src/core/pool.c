@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/addresses.h"
 #include "core/device.h"
 #include "core/error.h"
 #include "util/numbers.h"
@@ -98,6 +99,7 @@ static void evict(zcb_device *device, zcb_region *region)
     pool->idle_bytes -= zcb_region_bytes(region);
     pool->reserved_bytes -= zcb_region_bytes(region);
     pthread_mutex_unlock(&pool->lock);
+    zcb_address_forget_region(device, region);
     zcb_region_destroy(device, region);
     pthread_mutex_lock(&pool->lock);
 }
@@ -217,12 +219,9 @@ void zcb_pool_trim(zcb_device *device, size_t keep_bytes)
     pthread_mutex_unlock(&device->pool.lock);
 }
 
-bool zcb_pool_would_fit(zcb_pool *pool, size_t size, size_t freed)
+bool zcb_pool_would_fit(const zcb_pool *pool, size_t size, size_t freed)
 {
-    pthread_mutex_lock(&pool->lock);
-    bool fits = size <= freed || fits_under_cap(pool, size - freed);
-    pthread_mutex_unlock(&pool->lock);
-    return fits;
+    return size <= freed || fits_under_cap(pool, size - freed);
 }
 
 zcb_status zcb_pool_expect_idle(zcb_pool *pool, size_t bytes)
