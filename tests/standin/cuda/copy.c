@@ -101,6 +101,19 @@ static void report_copy(const copy_work *task, uint64_t begin_ns)
     });
 }
 
+/* A GPU stores a word at once and after its earlier writes, so the CPU may watch for one. */
+static void store_words(unsigned char *to, const unsigned char *bytes, size_t size)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    if (size == sizeof word && (uintptr_t)to % sizeof word == 0) {
+        __atomic_store_n((uint32_t *)(void *)to, word, __ATOMIC_RELEASE);
+        return;
+    }
+    for (size_t i = 0; i < size; i++)
+        to[i] = bytes[i % sizeof word];
+}
+
 static CUresult run_copy(void *self, stream *on)
 {
     (void)on;
@@ -119,8 +132,7 @@ static CUresult run_copy(void *self, stream *on)
         copy_rows(shape, to, shape->to.pitch, task->stage, shape->width);
         break;
     case FROM_WORD:
-        for (size_t i = 0; i < shape->width; i++)
-            to[i] = task->stage[i % sizeof(uint32_t)];
+        store_words(to, task->stage, shape->width);
         return CUDA_SUCCESS;
     }
     report_copy(task, begin_ns);
