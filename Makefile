@@ -20,7 +20,7 @@ UNSANITIZED_RUNTIMES := pocl-basic pocl-remote rusticl clover oclgrind \
 space := $() $()
 either = ($(subst $(space),|,$(strip $1)))
 
-.PHONY: all demo test test-all test-sanitize test-aarch64 deb lint format clean
+.PHONY: all demo test test-all test-sanitize test-threads test-aarch64 deb lint format clean
 .NOTPARALLEL:
 
 all:
@@ -51,6 +51,13 @@ test-sanitize:
 	@$(build)
 	@scripts/test.sh '$(BUILD)' -LE slow \
 		-E '^(conformance|video.*)\.$(call either,$(UNSANITIZED_RUNTIMES))$$'
+
+# Older ThreadSanitizers cannot start where addresses are as random as new kernels make them.
+test-threads:
+	@scripts/packages.sh test
+	@cmake --preset tsan
+	@cmake --build build-tsan --parallel "$$(nproc)" --target thread-tests
+	@setarch --addr-no-randomize scripts/test.sh build-tsan -R '^threads'
 
 test-aarch64: override PRESET := aarch64
 test-aarch64:

@@ -392,7 +392,8 @@ ZCB_API zcb_status zcb_outside_begin(zcb_use *use, uint64_t timeout_ns);
 
 /* Ends the loan. fence_fd is -1 if the party has finished, or else a descriptor that turns
  * readable when it has, such as a sync file or an eventfd; the caller keeps it, but must not read
- * it empty. The next access waits for it on the CPU, even a GPU bracket. */
+ * it empty. The next access waits for it on the CPU, even a GPU bracket. If this or any other
+ * end call fails and leaves use->token set, the access is still open. */
 ZCB_API zcb_status zcb_outside_end(zcb_use *use, int fence_fd);
 
 /* Ends GPU accesses for which no work was submitted. The contents stay as they were. Each GPU
