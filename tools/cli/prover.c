@@ -201,7 +201,7 @@ bool prove_run(trace_run *run, double limit_seconds)
     child_take_interrupts(true);
     bool has_memory = true;
     for (size_t i = 0; has_memory && i < run->device_count; i++)
-        if (run->devices[i].facts.api != TRACE_LEVEL_ZERO) /* the library has no such back end */
+        if (run->devices[i].facts.api != TRACE_LEVEL_ZERO) /* no site there needs a proof */
             has_memory = examine(run, i, limit_seconds);
     child_take_interrupts(false);
     return has_memory;
