@@ -10,11 +10,16 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+static bool has_stray_space(const char *file)
+{
+    return file && *file && (*file == ' ' || strchr(" \t\r\n", file[strlen(file) - 1]));
+}
+
 void *zcb_library_open(const char *file, const char **why)
 {
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     *why = library ? NULL : dlerror();
-    if (!library && *file && (*file == ' ' || strchr(" \t\r\n", file[strlen(file) - 1])))
+    if (!library && has_stray_space(file))
         *why = "the library's name has a space or a line end, such as a CR, before or after it";
     return library;
 }

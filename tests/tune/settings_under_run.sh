@@ -11,3 +11,5 @@ ZCBUF_POLICY=must-cpy refuses 0 'ZCBUF_POLICY is "must-cpy"' run --allow-copy --
 ZCBUF_METHOD=opencl.alloc_host_ptr exits 0 "$program" run -- \
     "$ZCBUF_BUILD_DIR/arm-import-suite" shared read_only_pages_of_a_file_follow_their_writer
 holds stdout "OK ] read_only_pages"
+
+ZCBUF_OPENCL_LIBRARY=$'libOpenCL.so.1\r' refuses 1 "has a space or a line end" devices
