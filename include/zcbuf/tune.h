@@ -33,11 +33,8 @@ typedef struct zcb_costs {
 ZCB_API zcb_status zcb_measure(zcb_device *device, const char *method, zcb_costs *costs);
 
 /* Times all methods that the chooser could pick, in turns, which takes a few seconds. Buffers made
- * from now on are chosen by those timings. Stores nothing. */
-ZCB_API zcb_status zcb_measure_all(zcb_device *device);
-
-/* The same, and stores the timings and the verdicts in the profile, for later runs. No other call
- * writes it. ZCB_ERR_STORAGE means that only the storing failed. */
+ * from now on are chosen by those timings, and it stores them with the verdicts in the profile, for
+ * later runs. No other call writes it. ZCB_ERR_STORAGE means that only the storing failed. */
 ZCB_API zcb_status zcb_tune(zcb_device *device);
 
 /* The costs that the chooser goes by, stored or just measured. Times nothing, and gives ZCB_END

@@ -50,12 +50,6 @@ static zcb_status measure_all(zcb_device *device, zcb_verdict verdicts[ZCB_MAX_M
     return zcb_adopt_timings(device, &timings);
 }
 
-zcb_status zcb_measure_all(zcb_device *device)
-{
-    zcb_verdict verdicts[ZCB_MAX_METHODS];
-    return measure_all(device, verdicts);
-}
-
 zcb_status zcb_tune(zcb_device *device)
 {
     zcb_verdict verdicts[ZCB_MAX_METHODS];

@@ -207,8 +207,8 @@ TEST_ONCE(dma_buf_methods_serve_nothing_else)
     REFUSED(ZCB_ERR_NO_METHOD, "only dma-bufs",
             zcb_wrap_fd(rig.device, ZCB_FD(new_memfd(SMALL, 0).fd), desc, &buffer));
 
-    zcb_device *tuned = another_device(NULL);
-    OK(zcb_measure_all(tuned));
+    zcb_device *tuned = another_device(ZCB_OPTIONS(.cache_folder = "/dev/null"));
+    EXPECT(ZCB_ERR_STORAGE, zcb_tune(tuned));
     EXPECT(ZCB_END, zcb_tuned_costs(tuned, route, &(zcb_costs)ZCB_INIT(zcb_costs)));
 }
 
