@@ -129,6 +129,9 @@ ZCB_API void zcb_close(zcb_device *device);
 
 ZCB_API zcb_status zcb_device_get_info(zcb_device *device, zcb_device_info *info);
 
+/* The policy that ZCBUF_POLICY forces on the device's buffers, or ZCB_POLICY_DEFAULT. */
+ZCB_API zcb_policy zcb_policy_override(zcb_device *device);
+
 typedef void (*zcb_function)(void);
 
 /* A function of the driver behind this device, by its exported name, or NULL. With it a program
@@ -244,6 +247,8 @@ enum {
      * it overlaps what you do before the GPU bracket. It has no effect on other methods, on
      * dma-bufs, or with ZCB_CPU_AT_REST or ZCB_LEARN. */
     ZCB_UPLOAD_EARLY = 1 << 8,
+    /* ZCBUF_POLICY and ZCBUF_METHOD do not apply, for code that relies on what it asks for. */
+    ZCB_NO_OVERRIDE = 1 << 9,
 };
 
 #define ZCB_MAX_PLANES 4

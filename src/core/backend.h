@@ -74,8 +74,9 @@ enum {
 typedef struct zcb_method {
     const char *name;
     unsigned traits;
-    const char *missing; /* why this device lacks it, or NULL */
-    size_t granule;      /* an import takes in whole, aligned units of this size; or 0 */
+    const char *missing;  /* why this device lacks it, or NULL */
+    size_t granule;       /* an import takes in whole, aligned units of this size; or 0 */
+    size_t quickest_from; /* from this size on, new memory comes sooner than by others; or 0 */
 
     /* The rule that importing this range would break, as static text, or NULL. Optional. */
     const char *(*objection)(const zcb_device *device, const zcb_memory *memory,

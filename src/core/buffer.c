@@ -18,7 +18,7 @@
 enum {
     KNOWN_FLAGS = ZCB_FIXED_ADDRESS | ZCB_CONCURRENT_READS | ZCB_CPU_AT_REST | ZCB_READ_ONLY |
                   ZCB_ACCEPT_OFFSET | ZCB_ACCEPT_POINTER | ZCB_LEARN | ZCB_REQUIRE_POINTER |
-                  ZCB_UPLOAD_EARLY
+                  ZCB_UPLOAD_EARLY | ZCB_NO_OVERRIDE
 };
 
 static zcb_status check_fields(const zcb_desc *desc, bool wrapped)
@@ -50,7 +50,7 @@ static zcb_status check_fields(const zcb_desc *desc, bool wrapped)
 }
 
 static zcb_status find_need(zcb_device *device, const zcb_desc *desc, bool wrapped, size_t size,
-                            bool overridable, zcb_need *need)
+                            zcb_need *need)
 {
     *need = (zcb_need){.size = size,
                        .flow = desc->flow,
@@ -61,7 +61,8 @@ static zcb_status find_need(zcb_device *device, const zcb_desc *desc, bool wrapp
                        .flags = desc->flags,
                        .policy = desc->policy ? desc->policy : device->policy,
                        .timings = atomic_load(&device->timings),
-                       .wrapped = wrapped};
+                       .wrapped = wrapped,
+                       .in_bands = device->overlaps_bands && desc->gpu_use == ZCB_USE_ONCE};
     if (wrapped || need->flags & (ZCB_CONCURRENT_READS | ZCB_CPU_AT_REST | ZCB_LEARN))
         need->flags |= ZCB_FIXED_ADDRESS;
     if (need->flags & ZCB_REQUIRE_POINTER) {
@@ -73,7 +74,8 @@ static zcb_status find_need(zcb_device *device, const zcb_desc *desc, bool wrapp
     if (desc->method)
         ZCB_TRY(zcb_find_method(device, desc->method, &named));
     need->named = named;
-    if (overridable && (device->settings.policy || device->overriding_method)) {
+    if (!(need->flags & ZCB_NO_OVERRIDE) &&
+        (device->settings.policy || device->overriding_method)) {
         need->policy = device->settings.policy ? device->settings.policy : ZCB_FASTEST;
         need->named = device->overriding_method;
     }
@@ -109,7 +111,7 @@ typedef struct request {
 } request;
 
 static zcb_status read_request(zcb_device *device, const zcb_desc *theirs, bool wrapped,
-                               bool overridable, request *asked)
+                               request *asked)
 {
     if (!theirs)
         return ZCB_FAIL(ZCB_ERR_INVALID, "the description (desc) is NULL");
@@ -117,22 +119,22 @@ static zcb_status read_request(zcb_device *device, const zcb_desc *theirs, bool 
     ZCB_TRY(zcb_read_struct(desc, sizeof *desc, theirs, "zcb_desc"));
     ZCB_TRY(check_fields(desc, wrapped));
     ZCB_TRY(zcb_layout_from_desc(desc, wrapped, &asked->layout));
-    return find_need(device, desc, wrapped, asked->layout.size, overridable, &asked->need);
+    return find_need(device, desc, wrapped, asked->layout.size, &asked->need);
 }
 
 zcb_status zcb_need_from_desc(zcb_device *device, const zcb_desc *desc, zcb_need *need)
 {
     request asked;
-    ZCB_TRY(read_request(device, desc, false, true, &asked));
+    ZCB_TRY(read_request(device, desc, false, &asked));
     *need = asked.need;
     return ZCB_OK;
 }
 
-static zcb_status new_buffer(zcb_device *device, const zcb_desc *desc, bool wrapped,
-                             bool overridable, zcb_buffer **made)
+zcb_status zcb_buffer_start(zcb_device *device, const zcb_desc *desc, bool wrapped,
+                            zcb_buffer **made)
 {
     request asked;
-    ZCB_TRY(read_request(device, desc, wrapped, overridable, &asked));
+    ZCB_TRY(read_request(device, desc, wrapped, &asked));
     zcb_collect_some(device);
 
     zcb_buffer *buffer = take_record(device);
@@ -149,12 +151,6 @@ static zcb_status new_buffer(zcb_device *device, const zcb_desc *desc, bool wrap
     buffer->lent = buffer->failed = false;
     *made = buffer;
     return ZCB_OK;
-}
-
-zcb_status zcb_buffer_start(zcb_device *device, const zcb_desc *desc, bool wrapped,
-                            zcb_buffer **made)
-{
-    return new_buffer(device, desc, wrapped, true, made);
 }
 
 /* A pool that is full may only be waiting for the GPU. */
@@ -191,13 +187,17 @@ zcb_status zcb_buffer_publish(zcb_buffer *buffer, zcb_status status, zcb_buffer 
     return ZCB_OK;
 }
 
-static zcb_status allocate(zcb_device *device, const zcb_desc *desc, bool overridable,
+static zcb_status allocate(zcb_device *device, const zcb_desc *desc, bool feeds_ring,
                            zcb_buffer **buffer)
 {
     *buffer = NULL;
     ZCB_TRY(zcb_check_device(device));
     zcb_buffer *made;
-    ZCB_TRY(new_buffer(device, desc, false, overridable, &made));
+    ZCB_TRY(zcb_buffer_start(device, desc, false, &made));
+    if (feeds_ring && device->overlaps_copies && made->need.flow == ZCB_TO_GPU) {
+        made->need.in_flight = true;
+        made->need.flags |= ZCB_UPLOAD_EARLY;
+    }
     zcb_status status = zcb_place_patiently(made, NULL);
     if (status == ZCB_OK && made->need.flags & ZCB_FIXED_ADDRESS)
         zcb_address_record(made, zcb_block_data(made->place.host));
@@ -207,12 +207,12 @@ static zcb_status allocate(zcb_device *device, const zcb_desc *desc, bool overri
 zcb_status zcb_alloc(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer)
 {
     ZCB_REQUIRE(buffer);
-    return allocate(device, desc, true, buffer);
+    return allocate(device, desc, false, buffer);
 }
 
-zcb_status zcb_alloc_as_described(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer)
+zcb_status zcb_alloc_ring_input(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer)
 {
-    return allocate(device, desc, false, buffer);
+    return allocate(device, desc, true, buffer);
 }
 
 static zcb_status examine(zcb_buffer *buffer, unsigned char *data, zcb_mapping *mapping)

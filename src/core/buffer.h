@@ -120,8 +120,8 @@ struct zcb_buffer {
 /* What zcb_alloc would ask the chooser, after the same checks. */
 zcb_status zcb_need_from_desc(zcb_device *device, const zcb_desc *desc, zcb_need *need);
 
-/* zcb_alloc, whatever ZCBUF_POLICY and ZCBUF_METHOD say. */
-zcb_status zcb_alloc_as_described(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer);
+/* zcb_alloc, for an input that is filled while the GPU works on those before it. */
+zcb_status zcb_alloc_ring_input(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer);
 
 /* The steps of making a buffer. The last takes the status of those between, and discards the
  * buffer if they failed. */

@@ -7,6 +7,7 @@
 typedef enum rank {
     RANK_BEST,
     RANK_SHARE_DMA_BUF,
+    RANK_SHARE_HUGE_PAGES,
     RANK_SHARE,
     RANK_SHARE_WITH_UPKEEP,
     RANK_SHARE_WITH_UPKEEP_AT_FLUSH,
@@ -55,13 +56,13 @@ static bool gpu_may_return(const zcb_need *need)
     return need->gpu_use == ZCB_USE_UNKNOWN || need->flow == ZCB_GPU_ONLY;
 }
 
-/* Byte-wide accesses fill the link less well than DMA does, and from some size on that outweighs
- * the overlap with the kernel. Measured on an H100 over PCIe 5. The bounds stand as 3 to 1, so that
- * a colour frame and its gray change together. */
+/* Byte-wide accesses fill the link less well than DMA does. From some size on, a copy draws level
+ * with them, and wins in bands. Measured on an H100 over PCIe 5. The bounds stand as 3 to 1, so
+ * that a colour frame and its gray change together. */
 static bool dma_beats_narrow_access(const zcb_need *need)
 {
     size_t bound = (need->flow == ZCB_TO_GPU ? 9 : 3) * ZCB_MIB;
-    return need->gpu_use == ZCB_USE_ONCE && need->gpu_width == ZCB_NARROW && need->size >= bound;
+    return need->in_bands && need->gpu_width == ZCB_NARROW && need->size >= bound;
 }
 
 static judgement judge_mirror(const zcb_need *need, zcb_device_kind kind)
@@ -80,9 +81,9 @@ static judgement judge_mirror(const zcb_need *need, zcb_device_kind kind)
     if (kind == ZCB_DEVICE_DISCRETE && gpu_may_return(need))
         return (judgement){RANK_BEST, "the GPU returns to the bytes, so one copy beats crossing "
                                       "the link each time"};
-    if (kind == ZCB_DEVICE_DISCRETE && dma_beats_narrow_access(need))
-        return (judgement){RANK_BEST,
-                           "at this size a copy crosses the link faster than narrow accesses do"};
+    if (dma_beats_narrow_access(need))
+        return (judgement){RANK_BEST, "at this size a copy crosses the link faster than narrow "
+                                      "accesses do; bracket it in bands to overlap the kernels"};
     return (judgement){RANK_COPY, "no method that shares is both usable and faster"};
 }
 
@@ -127,7 +128,10 @@ static judgement judge(const zcb_need *need, zcb_device_kind kind, const zcb_met
     const char *obstacle = obstacle_to_sharing(need, method);
     if (obstacle)
         return (judgement){RANK_RULED_OUT, obstacle};
-    return judge_sharing(need, kind, method->traits);
+    judgement judged = judge_sharing(need, kind, method->traits);
+    if (judged.rank == RANK_SHARE && method->quickest_from && need->size >= method->quickest_from)
+        judged.rank = RANK_SHARE_HUGE_PAGES;
+    return judged;
 }
 
 /* The timed kernel moves whole vectors, which says nothing of narrow accesses across a link. */

@@ -197,6 +197,11 @@ const char *zcb_method_name(zcb_device *device, size_t index)
     return device && index < device->method_count ? device->methods[index].name : NULL;
 }
 
+zcb_policy zcb_policy_override(zcb_device *device)
+{
+    return device ? device->settings.policy : ZCB_POLICY_DEFAULT;
+}
+
 zcb_function zcb_driver_function(zcb_device *device, const char *name)
 {
     if (!device || !name)

@@ -85,6 +85,7 @@ static zcb_status ready_locked(zcb_queue *queue, zcb_use *use)
     zcb_bracket *bracket;
     ZCB_TRY(zcb_bracket_find(use, ZCB_PARTY_GPU, &bracket));
     ZCB_TRY(zcb_bracket_flush_others(buffer, queue->native));
+    ZCB_TRY(zcb_transfer_band(buffer, bracket));
     ZCB_TRY(zcb_pending_order(buffer, queue, bracket->access));
     ZCB_TRY(zcb_check_not_failed(buffer));
     if (buffer->need.dma_buf)

@@ -60,11 +60,12 @@ static zcb_status allocate_pair(zcb_device *device, subject *one, size_t which, 
     zcb_buffer_pair *pair = &one->pairs[which];
     release_pair(pair);
     one->samples[which].bytes = bytes;
-    zcb_desc desc = *ZCB_DESC(.size = bytes, .flow = ZCB_TO_GPU, .flags = ZCB_ACCEPT_POINTER,
-                              .policy = ZCB_FASTEST, .method = one->method->name);
-    ZCB_TRY(zcb_alloc_as_described(device, &desc, &pair->input));
+    zcb_desc desc =
+        *ZCB_DESC(.size = bytes, .flow = ZCB_TO_GPU, .flags = ZCB_ACCEPT_POINTER | ZCB_NO_OVERRIDE,
+                  .policy = ZCB_FASTEST, .method = one->method->name);
+    ZCB_TRY(zcb_alloc(device, &desc, &pair->input));
     desc.flow = ZCB_TO_CPU;
-    return zcb_alloc_as_described(device, &desc, &pair->output);
+    return zcb_alloc(device, &desc, &pair->output);
 }
 
 /* Gives all methods warm buffers of one size, and says how long the slowest one's kernels took. */

@@ -65,7 +65,11 @@ zcb_status zcb_ring_create(zcb_device *device, const zcb_desc *input, const zcb_
         size_t side = i % 2;
         zcb_buffer **buffer = &made->slots[i / 2].buffers[side];
         zcb_buffer *const *firsts = made->slots[0].buffers;
-        if (descs[side] && (status = zcb_alloc(device, descs[side], buffer)) == ZCB_OK)
+        if (!descs[side])
+            continue;
+        status = side == 0 && depth > 1 ? zcb_alloc_ring_input(device, input, buffer)
+                                        : zcb_alloc(device, descs[side], buffer);
+        if (status == ZCB_OK)
             zcb_learning_enrol(*buffer, side == 1, firsts[side], firsts[1 - side]);
     }
     if (status == ZCB_OK)

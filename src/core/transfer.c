@@ -14,6 +14,11 @@ static zcb_area whole(const zcb_buffer *buffer)
     return zcb_range(0, buffer->layout.size);
 }
 
+static bool is_whole(const zcb_buffer *buffer, zcb_area area)
+{
+    return area.rows == 1 && area.size == buffer->layout.size;
+}
+
 static bool has_flag(const zcb_buffer *buffer, uint32_t flags)
 {
     return (buffer->need.flags & flags) != 0;
@@ -161,22 +166,42 @@ ZCB_HOT zcb_status zcb_transfer_after_host_write(zcb_buffer *buffer)
     return fetch(buffer, whole(buffer), ZCB_READ);
 }
 
-ZCB_HOT zcb_status zcb_transfer_early(zcb_buffer *buffer, zcb_area written)
+/* The upload need not wait for any queue: the CPU's write has waited for all work on the buffer,
+ * and any work since has had its own bytes sent. */
+ZCB_HOT static zcb_status upload_on_own_queue(zcb_buffer *buffer, zcb_area area)
 {
-    /* After a part, the next part's access would have to wait for the copy. */
-    bool is_whole = written.rows == 1 && written.size == buffer->layout.size;
     bool outside_still_writes = zcb_pending_has(buffer, ZCB_WORK_OUTSIDE);
-    if (!is_whole || outside_still_writes || !buffer->place.twin || buffer->need.dma_buf ||
+    if (outside_still_writes || !buffer->place.twin || buffer->need.dma_buf ||
         has_flag(buffer, ZCB_CPU_AT_REST | ZCB_LEARN))
         return ZCB_OK;
     zcb_queue queue = buffer->device->own_queue;
     bool queued = false;
-    zcb_status status = zcb_mirror_update(buffer, &queue, written, ZCB_SIDE_CPU, &queued);
+    zcb_status status = zcb_mirror_update(buffer, &queue, area, ZCB_SIDE_CPU, &queued);
     if (queued) {
         ZCB_TRY(zcb_pending_add_transfer(buffer, &queue, ZCB_WORK_UPLOAD));
         ZCB_TRY(buffer->device->backend->flush(&queue));
     }
     return status;
+}
+
+ZCB_HOT zcb_status zcb_transfer_early(zcb_buffer *buffer, zcb_area written)
+{
+    /* After a part, the next part's access would have to wait for the copy. */
+    return is_whole(buffer, written) ? upload_on_own_queue(buffer, written) : ZCB_OK;
+}
+
+/* One of several parts that kernels go through once each. */
+static bool is_band(const zcb_buffer *buffer, const zcb_bracket *bracket, zcb_flow flow)
+{
+    return buffer->place.twin && buffer->need.in_bands && buffer->need.flow == flow &&
+           !is_whole(buffer, bracket->area);
+}
+
+ZCB_HOT zcb_status zcb_transfer_band(zcb_buffer *buffer, const zcb_bracket *bracket)
+{
+    return bracket->access == ZCB_READ && is_band(buffer, bracket, ZCB_TO_GPU)
+               ? upload_on_own_queue(buffer, bracket->area)
+               : ZCB_OK;
 }
 
 zcb_status zcb_transfer_after_host_read(zcb_buffer *buffer)
@@ -255,8 +280,8 @@ bool zcb_cpu_comes_next(const zcb_buffer *buffer)
 static bool may_go_ahead(const zcb_buffer *buffer, const zcb_queue *queue, bool wrote)
 {
     const zcb_block *host = buffer->place.host;
-    if (!zcb_cpu_comes_next(buffer) || buffer->open.count > 1 ||
-        buffer->need.flow == ZCB_GPU_ONLY || queue->out_of_order || !host || buffer->failed)
+    if (buffer->open.count > 1 || buffer->need.flow == ZCB_GPU_ONLY || queue->out_of_order ||
+        !host || buffer->failed)
         return false;
     if (buffer->place.twin && (!buffer->habit.cpu_reads.rows || buffer->need.dma_buf ||
                                host->region->method->traits & ZCB_TRAIT_COPIES_BLOCK))
@@ -269,10 +294,11 @@ static bool may_go_ahead(const zcb_buffer *buffer, const zcb_queue *queue, bool 
 
 bool zcb_transfer_ahead(zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket *ending)
 {
+    bool wrote = ending->access != ZCB_READ;
+    bool is_due = zcb_cpu_comes_next(buffer) || (wrote && is_band(buffer, ending, ZCB_TO_CPU));
     bool queued = false;
     /* A failure is left for the CPU's own access to meet and report. */
-    if (may_go_ahead(buffer, queue, ending->access != ZCB_READ) &&
-        zcb_pending_precedes(buffer, queue, ending))
+    if (is_due && may_go_ahead(buffer, queue, wrote) && zcb_pending_precedes(buffer, queue, ending))
         queue_to_host(buffer, queue, buffer->habit.cpu_reads, ZCB_READ, &queued);
     return queued;
 }

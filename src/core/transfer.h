@@ -18,6 +18,10 @@ zcb_status zcb_transfer_after_host_write(zcb_buffer *buffer);
 /* After a host write with ZCB_UPLOAD_EARLY has ended. */
 zcb_status zcb_transfer_early(zcb_buffer *buffer, zcb_area written);
 
+/* Before a GPU access is ordered: sends a band on the library's own queue, so that it does not wait
+ * for the kernels on the band before. */
+zcb_status zcb_transfer_band(zcb_buffer *buffer, const zcb_bracket *bracket);
+
 /* After a host read has ended: if the GPU is likely to come next, hands the buffer over now rather
  * than between the next frame's arrival and its first kernel. */
 zcb_status zcb_transfer_after_host_read(zcb_buffer *buffer);
@@ -31,8 +35,8 @@ zcb_status zcb_transfer_note_gpu_access(zcb_buffer *buffer, const zcb_bracket *b
 /* Whether, by the buffer's habit, the GPU bracket just noted is the last before a CPU access. */
 bool zcb_cpu_comes_next(const zcb_buffer *buffer);
 
-/* If the CPU is likely to come next, queues now what it would have to wait for then. True if
- * anything was queued. */
+/* If the CPU is likely to come next, or a band of a result is done, queues now what the CPU would
+ * have to wait for then. True if anything was queued. */
 bool zcb_transfer_ahead(zcb_buffer *buffer, zcb_queue *queue, const zcb_bracket *ending);
 
 /* For an idle buffer: does now what the CPU's access would, if that is likely to come next. */

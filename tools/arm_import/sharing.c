@@ -11,7 +11,6 @@
 #include <zcbuf/fd.h>
 #include <zcbuf/opencl.h>
 
-#include "core/device.h"
 #include "tools/arm_import/process.h"
 
 #define METHOD "opencl.use_host_ptr"
@@ -43,6 +42,12 @@ static size_t alignment_of(uintptr_t number)
     return number & -number;
 }
 
+/* An override would set METHOD aside, and a wrap by the mirror would pass for a proof. */
+static uint32_t flags_of(const import_request *request)
+{
+    return ZCB_NO_OVERRIDE | (request->writable ? 0 : ZCB_READ_ONLY);
+}
+
 /* Some drivers copy files' pages and read-only ones. Wrapping proves the kind that it is given. */
 static zcb_status check_kind(zcb_device *device, const import_request *request)
 {
@@ -52,7 +57,7 @@ static zcb_status check_kind(zcb_device *device, const import_request *request)
     zcb_status status =
         zcb_wrap(device, (const char *)request->memory - head,
                  ZCB_DESC(.size = (head + request->size + page - 1) / page * page, .method = METHOD,
-                          .policy = ZCB_MUST_SHARE, .flags = request->writable ? 0 : ZCB_READ_ONLY),
+                          .policy = ZCB_MUST_SHARE, .flags = flags_of(request)),
                  &buffer);
     return status == ZCB_OK ? zcb_release(buffer) : status;
 }
@@ -60,11 +65,10 @@ static zcb_status check_kind(zcb_device *device, const import_request *request)
 static zcb_status check_dma_buf(zcb_device *device, const import_request *request)
 {
     zcb_buffer *buffer;
-    zcb_status status =
-        zcb_wrap_fd(device, ZCB_FD(request->fd),
-                    ZCB_DESC(.size = request->size, .method = METHOD, .policy = ZCB_MUST_SHARE,
-                             .flags = request->writable ? 0 : ZCB_READ_ONLY),
-                    &buffer);
+    zcb_status status = zcb_wrap_fd(device, ZCB_FD(request->fd),
+                                    ZCB_DESC(.size = request->size, .method = METHOD,
+                                             .policy = ZCB_MUST_SHARE, .flags = flags_of(request)),
+                                    &buffer);
     return status == ZCB_OK ? zcb_release(buffer) : status;
 }
 
@@ -114,14 +118,11 @@ static zcb_status experiment(zcb_device *device, const import_request *request, 
 
 static zcb_status examine(zcb_device *device, const import_request *request, verdict *known)
 {
-    if (device->settings.policy == ZCB_MUST_COPY) {
+    if (zcb_policy_override(device) == ZCB_MUST_COPY) {
         snprintf(known->result.obstacle, sizeof known->result.obstacle,
                  "ZCBUF_POLICY is must-copy");
         return ZCB_OK;
     }
-    /* An override would set METHOD aside, and a wrap by the mirror would pass for a proof. */
-    device->settings.policy = ZCB_POLICY_DEFAULT;
-    device->overriding_method = NULL;
     return known->way == BY_EXTERNAL_MEMORY ? try_external_memory(device, &known->result)
                                             : experiment(device, request, known);
 }

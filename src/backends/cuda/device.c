@@ -68,6 +68,7 @@ static zcb_status set_up(zcb_device *device, CUcontext context, CUdevice id)
     }
     device->gives_addresses = true;
     device->driver_sleeps = true;
+    device->overlaps_copies = device->overlaps_bands = device->info.kind == ZCB_DEVICE_DISCRETE;
     zcb_cuda_offer_methods(device);
     ZCB_CUDA_DO_IN_CONTEXT(device, zcb_cuda_create_beacons(device));
     return ZCB_OK;

@@ -147,6 +147,8 @@ static zcb_status set_up(zcb_device *device, cl_context context, cl_device_id id
         opencl->context = zcb_cl.clCreateContext(properties, 1, &id, NULL, NULL, &code);
         ZCB_TRY(zcb_opencl_check("clCreateContext", code));
     }
+    /* Not in bands: OpenCL lets no queue change a cl_mem while another is using it. */
+    device->overlaps_copies = device->info.kind == ZCB_DEVICE_DISCRETE;
     zcb_opencl_offer_methods(device);
     return ZCB_OK;
 }

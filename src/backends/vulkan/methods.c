@@ -1,6 +1,7 @@
 /* The ways to get memory, by the device's memory types and enabled extensions. */
 #include "backends/vulkan/lane.h"
 #include "backends/vulkan/memory.h"
+#include "os/pages.h"
 
 enum {
     LOCAL = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
@@ -193,6 +194,11 @@ void zcb_vulkan_offer_methods(zcb_device *device)
               WHY_NOT(vulkan, ZCB_VULKAN_HOST_POINTER, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME,
                       vkGetMemoryHostPointerPropertiesEXT));
     host_pointer->granule = vulkan->physical.import_alignment;
+    /* This driver pins an import once, and huge pages sooner than it allocates its own. Others may
+     * look at the pages again in every submission. */
+    if (vulkan->physical.driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY &&
+        device->info.kind == ZCB_DEVICE_DISCRETE)
+        host_pointer->quickest_from = zcb_huge_page_size();
     offer(device, &non_coherent_row,
           unless_found(non_coherent_type(device), "no memory type is cached but not coherent"));
     offer(device, &uncached_row,
