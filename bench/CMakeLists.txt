@@ -3,8 +3,9 @@ if(NOT ZCBUF_COMMAND)
 endif()
 
 add_library(zcbuf_bench STATIC
-  copies.c crowd.c failure.c figures.c frames.c getting.c hand_way.c host_pages.c job.c memory.c
-  meters.c race.c rig.c statistics.c trial.c tune.c workloads.c zcbuf_way.c
+  copies.c crowd.c failure.c figures.c frames.c getting.c hand_ring.c hand_way.c host_pages.c job.c
+  memory.c meters.c paced.c race.c rig.c ring_way.c statistics.c sustained.c trial.c tune.c
+  workloads.c zcbuf_way.c
   jobs/chain.c jobs/gray.c jobs/matmul.c jobs/passes.c jobs/windows.c)
 target_include_directories(zcbuf_bench PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(zcbuf_bench PUBLIC zcbuf PRIVATE zcbuf_support m)

@@ -134,7 +134,8 @@ static bool get_memory(copies *self)
         random_fill(self->pool.data, self->windows * self->size, 0);
     for (size_t i = 0; i < (self->upload ? 1 : SCENES); i++) {
         port *scene = &self->scenes[i];
-        *scene = (port){.rig = rig, .route = rig->driver->pinned, .size = self->size};
+        *scene = (port){
+            .rig = rig, .route = rig->driver->pinned, .queue = rig->queues[0], .size = self->size};
         if (!scene->route->create(scene))
             return false;
         random_fill(scene->data, self->size, i + 1);

@@ -10,6 +10,8 @@
 typedef struct port {
     bench_rig *rig;
     const struct route *route;
+    void *queue;      /* for the steps that are given none */
+    bool keeps_bytes; /* a fill may leave some as they were */
     size_t size;
     void *data; /* where the CPU writes or reads; NULL while unmapped */
     host_pages pages;
@@ -50,6 +52,7 @@ enum {
     FOR_BANDS = 1 << 1, /* those that can be cut up; it then uses a queue for each band */
     FOR_COLD = 1 << 2,
     FOR_WARM = 1 << 3,
+    FOR_RINGS = 1 << 4, /* frames in flight; it then uses a queue for each slot */
 };
 
 typedef struct recipe {
@@ -64,6 +67,7 @@ typedef struct recipe {
 #define WAY_PINNED "pinned-copies"
 #define WAY_DRIVER_ALLOCATION "driver-allocation"
 #define WAY_UNTOUCHED "register-untouched"
+#define WAY_LINK "link"
 
 typedef struct driver {
     const char *api;
@@ -71,11 +75,13 @@ typedef struct driver {
     size_t queues;
     bool receive_waits; /* so that no other wait is needed */
     bool lacks_bulk;
-    bool hands_out_uncached; /* so that the CPU's part of a frame may take very long */
-    const char *bar_method;  /* zcbuf's method that is the GPU's own memory, if any */
+    bool zcbuf_overlaps_bands; /* so that its copied frames are worth cutting up too */
+    bool hands_out_uncached;   /* so that the CPU's part of a frame may take very long */
+    const char *bar_method;    /* zcbuf's method that is the GPU's own memory, if any */
     bool (*open)(bench_rig *rig);
     bool (*warm_up)(bench_rig *rig); /* once there are queues; may be NULL */
     void (*close)(bench_rig *rig);
+    bool (*flush)(bench_rig *rig, void *queue); /* may be NULL */
     runner_arg (*argument)(const port *buffer);
     const replayer *replayer; /* NULL where each frame is queued afresh */
     const route *temporary;   /* device memory */

@@ -241,12 +241,12 @@ static const route managed_output = {
 
 static const recipe recipes[] = {
     {WAY_PAGEABLE, FOR_FRAMES, &pageable, &pageable},
-    {WAY_PINNED, FOR_FRAMES, &pinned, &pinned},
+    {WAY_PINNED, FOR_FRAMES | FOR_RINGS, &pinned, &pinned},
     {"pinned-bands", FOR_BANDS, &pinned, &pinned},
-    {"zero-copy", FOR_FRAMES, &mapped, &mapped},
+    {"zero-copy", FOR_FRAMES | FOR_RINGS, &mapped, &mapped},
     {"zero-copy-write-combined", FOR_FRAMES, &write_combined, &mapped},
     {"zero-copy-huge-pages", FOR_FRAMES, &huge_pages, &huge_pages},
-    {"dma-in-zero-copy-out", FOR_FRAMES, &pinned, &mapped},
+    {"dma-in-zero-copy-out", FOR_FRAMES | FOR_RINGS, &pinned, &mapped},
     {"zero-copy-in-dma-out", FOR_FRAMES, &mapped, &pinned},
     {"register-each-frame", FOR_FRAMES, &registered_each_frame, &mapped},
     {"managed", FOR_FRAMES, &managed_input, &managed_output},
@@ -261,6 +261,7 @@ const driver cuda_driver = {
     .api = "cuda",
     .state_size = sizeof(cuda_calls),
     .queues = MAX_BANDS,
+    .zcbuf_overlaps_bands = true,
     .open = open_driver,
     .close = close_driver,
     .argument = argument,

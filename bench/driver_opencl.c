@@ -1,5 +1,4 @@
-/* The hand-written ways of OpenCL, on one in-order queue. A blocking read or map is the one wait.
- */
+/* The hand-written ways of OpenCL, on in-order queues. A blocking read or map is the one wait. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,6 +60,11 @@ static bool open_driver(bench_rig *rig)
     return true;
 }
 
+static bool flush(bench_rig *rig, void *queue)
+{
+    return CALL((const opencl_state *)rig->driver_state, Flush, queue);
+}
+
 static runner_arg argument(const port *buffer)
 {
     return RUNNER_VALUE(buffer->handle);
@@ -86,7 +90,7 @@ static bool create_plain(port *buffer)
 static bool map(port *buffer, cl_mem mem, cl_map_flags flags)
 {
     cl_int result = CL_SUCCESS;
-    void *data = state(buffer)->cl.EnqueueMapBuffer(buffer->rig->queues[0], mem, CL_TRUE, flags, 0,
+    void *data = state(buffer)->cl.EnqueueMapBuffer(buffer->queue, mem, CL_TRUE, flags, 0,
                                                     buffer->size, 0, NULL, NULL, &result);
     if (!checked("clEnqueueMapBuffer", result))
         return false;
@@ -98,13 +102,12 @@ static bool unmap(port *buffer, cl_mem mem)
 {
     void *data = buffer->data;
     buffer->data = NULL;
-    return CALL(state(buffer), EnqueueUnmapMemObject, buffer->rig->queues[0], mem, data, 0, NULL,
-                NULL);
+    return CALL(state(buffer), EnqueueUnmapMemObject, buffer->queue, mem, data, 0, NULL, NULL);
 }
 
 static void release(port *buffer)
 {
-    (void)CALL(state(buffer), Finish, buffer->rig->queues[0]);
+    (void)CALL(state(buffer), Finish, buffer->queue);
     if (buffer->handle)
         (void)CALL(state(buffer), ReleaseMemObject, buffer->handle);
     if (buffer->staging)
@@ -192,7 +195,7 @@ static bool create_nv_host(port *buffer)
 
 static bool map_to_fill(port *input)
 {
-    return map(input, input->handle, state(input)->overwrite);
+    return map(input, input->handle, input->keeps_bytes ? CL_MAP_WRITE : state(input)->overwrite);
 }
 
 static bool unmap_filled(port *input, void *queue, byte_range range)
@@ -212,7 +215,7 @@ static bool map_to_read(port *output, void *queue, byte_range range)
 /* Flushed, or the unmap would wait in the queue until the next frame is on the clock. */
 static bool unmap_read(port *output)
 {
-    return unmap(output, output->handle) && CALL(state(output), Flush, output->rig->queues[0]);
+    return unmap(output, output->handle) && CALL(state(output), Flush, output->queue);
 }
 
 #define MAPPED(...)                                                                                \
@@ -229,11 +232,11 @@ static const route nv_host = MAPPED(.applies = has_nv_buffers, .create = create_
 
 static const recipe recipes[] = {
     {WAY_PAGEABLE, FOR_FRAMES, &pageable, &pageable},
-    {WAY_PINNED, FOR_FRAMES, &staged, &staged},
+    {WAY_PINNED, FOR_FRAMES | FOR_RINGS, &staged, &staged},
     {"use-host-ptr", FOR_FRAMES, &huge_pages, &huge_pages},
     {"alloc-host-ptr", FOR_FRAMES, &allocated, &allocated},
-    {"nv-host", FOR_FRAMES, &nv_host, &nv_host},
-    {"dma-in-nv-host-out", FOR_FRAMES, &staged, &nv_host},
+    {"nv-host", FOR_FRAMES | FOR_RINGS, &nv_host, &nv_host},
+    {"dma-in-nv-host-out", FOR_FRAMES | FOR_RINGS, &staged, &nv_host},
     {"nv-host-in-dma-out", FOR_FRAMES, &nv_host, &staged},
     {WAY_DRIVER_ALLOCATION, FOR_COLD | FOR_WARM, &allocated, &staged},
     {"nv-host-allocation", FOR_COLD, &nv_host, &staged},
@@ -246,9 +249,10 @@ static const recipe recipes[] = {
 const driver opencl_driver = {
     .api = "opencl",
     .state_size = sizeof(opencl_state),
-    .queues = 1,
+    .queues = RING_DEPTH,
     .receive_waits = true,
     .open = open_driver,
+    .flush = flush,
     .argument = argument,
     .temporary = &device_only,
     .pinned = &staged,

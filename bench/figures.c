@@ -10,6 +10,8 @@
 #define BEST_LIMIT_ON_CPU 1.15
 #define FLOOR_LIMIT 1.10
 #define FLOOR_WORKLOAD "gray-4k"
+#define LINK_SHARE 0.95
+#define LINK_WORKLOAD "sustained-4k"
 
 static bool is_cuda_card(const bench_rig *rig)
 {
@@ -138,7 +140,14 @@ void add_ratios(const bench_rig *rig, bench_result *result)
         return;
     const bench_row *floor = bench_fastest(result, BENCH_FLOOR);
     bool bound = is_cuda_card(rig) && strcmp(result->workload, FLOOR_WORKLOAD) == 0;
-    if (floor)
+    if (floor && strcmp(floor->way, WAY_LINK) == 0)
+        add_figure(
+            result,
+            ratio("share_of_link", floor, own,
+                  strcmp(result->workload, LINK_WORKLOAD) == 0 ? BENCH_AT_LEAST : BENCH_NO_TARGET,
+                  LINK_SHARE),
+            "rate over the link's %.1f GB/s", (double)result->bytes / floor->median_us / 1e3);
+    else if (floor)
         add_figure(result,
                    ratio("time_over_floor", own, floor, bound ? BENCH_AT_MOST : BENCH_NO_TARGET,
                          FLOOR_LIMIT),

@@ -14,6 +14,8 @@ enum {
 typedef struct hand_way {
     way base;
     const route *input_route, *output_route;
+    size_t queue; /* the first that it uses */
+    bool is_slot;
     port input, output, temporaries[TEMPORARIES];
 
     /* With a replayer, by the stages that each holds. */
@@ -23,7 +25,13 @@ typedef struct hand_way {
 
 static bool open_port(const way *base, port *buffer, const route *by, size_t size)
 {
-    *buffer = (port){.rig = base->trial->rig, .route = by, .size = size};
+    const hand_way *self = (const hand_way *)base;
+    bench_rig *rig = base->trial->rig;
+    *buffer = (port){.rig = rig,
+                     .route = by,
+                     .queue = rig->queues[self->queue],
+                     .keeps_bytes = self->is_slot,
+                     .size = size};
     return by->create(buffer);
 }
 
@@ -63,7 +71,7 @@ static bool optional(bool (*step)(port *), port *buffer)
 static batch band(const hand_way *self, size_t queue, uint32_t first, uint32_t end)
 {
     const bench_rig *rig = self->base.trial->rig;
-    batch part = way_batch(&self->base, rig->queues[queue], first, end);
+    batch part = way_batch(&self->base, rig->queues[self->queue + queue], first, end);
     part.input = rig->driver->argument(&self->input);
     part.output = rig->driver->argument(&self->output);
     for (size_t i = 0; i < TEMPORARIES; i++)
@@ -107,7 +115,7 @@ static bool await_output(hand_way *self, size_t queues)
 {
     const bench_rig *rig = self->base.trial->rig;
     for (size_t i = 0; i < queues && !rig->driver->receive_waits; i++)
-        if (!finish(rig, i))
+        if (!finish(rig, self->queue + i))
             return false;
     return optional(self->input_route->settle, &self->input) &&
            optional(self->output_route->settle, &self->output);
@@ -179,7 +187,7 @@ static bool do_work(way *base)
     if (base->trial->rig->driver->replayer)
         return replay(self, ALL_STAGES);
     uint32_t items = base->trial->work->items;
-    uint32_t per_band = (items / base->setting.bands / BAND_ITEMS + 1) * BAND_ITEMS;
+    uint32_t per_band = way_band_items(base);
     size_t queues = 0;
     for (uint32_t first = 0; first < items; first += per_band) {
         uint32_t end = items - first < per_band ? items : first + per_band;
@@ -188,6 +196,23 @@ static bool do_work(way *base)
             return false;
     }
     return await_output(self, queues);
+}
+
+static bool submit(way *base)
+{
+    bench_rig *rig = base->trial->rig;
+    batch all = whole((hand_way *)base);
+    return queue_stages((hand_way *)base, &all,
+                        rig->driver->receive_waits ? SEND | LAUNCH : ALL_STAGES) &&
+           (!rig->driver->flush || rig->driver->flush(rig, all.queue));
+}
+
+static bool await(way *base)
+{
+    hand_way *self = (hand_way *)base;
+    batch all = whole(self);
+    return (!base->trial->rig->driver->receive_waits || receive(self, &all)) &&
+           await_output(self, 1);
 }
 
 static bool stage_alone(way *base, unsigned stage)
@@ -278,6 +303,17 @@ way *hand_way_create(const recipe *routes)
     if (self)
         self->banded = routes->workloads & FOR_BANDS;
     return self;
+}
+
+way *hand_slot_create(const recipe *routes, size_t queue)
+{
+    static const way_steps steps = STEPS(.submit = submit, .await = await);
+    hand_way *self = (hand_way *)create(&steps, routes->input, routes->output);
+    if (!self)
+        return NULL;
+    self->queue = queue;
+    self->is_slot = true;
+    return &self->base;
 }
 
 way *upload_floor_create(const driver *api)

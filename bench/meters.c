@@ -27,6 +27,19 @@ double cpu_us(void)
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+double thread_cpu_us(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+void sleep_until_us(double wall)
+{
+    struct timespec until = {.tv_sec = (time_t)(wall / US_PER_SECOND)};
+    until.tv_nsec = (long)((wall - (double)until.tv_sec * US_PER_SECOND) * 1e3);
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
+        continue;
+}
+
 static long page_faults(int whose)
 {
     struct rusage usage = {0};

@@ -6,13 +6,14 @@
 #include "support/runner.h"
 
 #define MAX_BANDS 6
+#define RING_DEPTH 3
 
 struct bench_rig {
     const bench_options *options;
     zcb_device *device;
     zcb_device_info info;
     runner *gpu;
-    void *queues[MAX_BANDS]; /* only banded ways use more than the first */
+    void *queues[MAX_BANDS]; /* only bands and rings by hand use more than the first */
     size_t queue_count;
     const struct driver *driver;
     void *driver_state;

@@ -73,10 +73,9 @@ static void drop_out(trial *self, size_t index)
 
 static bool get_buffers(way *entrant)
 {
-    bench_role role = entrant->row->role;
-    bool library = role == BENCH_ZCBUF || role == BENCH_FORCED;
-    return entrant->steps->get_input(entrant) && entrant->steps->get_others(entrant) &&
-           (!library || zcbuf_way_explain(entrant));
+    const way_steps *steps = entrant->steps;
+    return steps->get_input(entrant) && steps->get_others(entrant) &&
+           (!steps->explain || steps->explain(entrant));
 }
 
 void trial_enter(trial *self, way *entrant, bench_role role, const char *name)
@@ -111,18 +110,21 @@ static const char *short_name(const char *method)
 void trial_enter_all(trial *self, unsigned workloads)
 {
     const bench_rig *rig = self->rig;
-    trial_enter(self, zcbuf_way_create((bench_methods){0}), BENCH_ZCBUF, "zcbuf");
+    way *(*through_zcbuf)(bench_methods) =
+        workloads & FOR_RINGS ? ring_way_create : zcbuf_way_create;
+    way *(*by_hand)(const recipe *) = workloads & FOR_RINGS ? hand_ring_create : hand_way_create;
+    trial_enter(self, through_zcbuf((bench_methods){0}), BENCH_ZCBUF, "zcbuf");
     for (size_t i = 0; i < rig->options->forced_count; i++) {
         bench_methods methods = rig->options->forced[i];
         char name[sizeof self->result->rows->way];
         snprintf(name, sizeof name, "zcbuf:%s,%s", short_name(methods.input),
                  short_name(methods.output));
-        trial_enter(self, zcbuf_way_create(methods), BENCH_FORCED, name);
+        trial_enter(self, through_zcbuf(methods), BENCH_FORCED, name);
     }
     for (const recipe *each = rig->driver->recipes; each->name; each++)
         if ((each->workloads & workloads) && applies(each->input, rig) &&
             applies(each->output, rig))
-            trial_enter(self, hand_way_create(each), BENCH_HAND, each->name);
+            trial_enter(self, by_hand(each), BENCH_HAND, each->name);
 }
 
 bool trial_measure(trial *self, size_t row, sample *taken)
@@ -146,11 +148,11 @@ void trial_enter_learner(trial *self)
         return;
     trial_enter(self, learning_way_create(), BENCH_LEARNED, "zcbuf:learn");
     if (self->ways[index])
-        self->ways[index]->setting = described->setting;
+        self->ways[index]->setting.groups = described->setting.groups;
     sample ignored;
     for (unsigned frame = 0; frame < BENCH_LEARNING_FRAMES; frame++)
         trial_measure(self, index, &ignored);
-    if (self->ways[index] && !zcbuf_way_explain(self->ways[index]))
+    if (self->ways[index] && !self->ways[index]->steps->explain(self->ways[index]))
         drop_out(self, index);
 }
 
@@ -166,6 +168,11 @@ bool trial_check(way *self)
     self->row->outcome = BENCH_WRONG;
     return fail("output byte %zu of frame %llu is %d, but the CPU makes it %d", at,
                 (unsigned long long)self->frames, received[at], answer[at]);
+}
+
+uint32_t way_band_items(const way *self)
+{
+    return (self->trial->work->items / self->setting.bands / BAND_ITEMS + 1) * BAND_ITEMS;
 }
 
 batch way_batch(const way *self, void *queue, uint32_t first, uint32_t end)

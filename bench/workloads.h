@@ -5,6 +5,8 @@
 #include "bench/trial.h"
 
 bool run_frames(bench_rig *rig, const job *work, bench_result *result);
+bool run_sustained(bench_rig *rig, const job *work, bench_result *result);
+bool run_paced(bench_rig *rig, const job *work, bench_result *result);
 bool run_cold_buffer(bench_rig *rig, const job *work, bench_result *result);
 bool run_warm_buffer(bench_rig *rig, const job *work, bench_result *result);
 bool run_memory(bench_rig *rig, const job *work, bench_result *result);

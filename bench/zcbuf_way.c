@@ -108,24 +108,44 @@ static bool replay(zcbuf_way *self)
            zcbuf_ok(zcb_cpu_begin(&self->read));
 }
 
+static void narrow_to_band(zcb_use *use, const job *work, const batch *part)
+{
+    size_t item_bytes = zcb_buffer_size(use->buffer) / work->items;
+    use->offset = part->first * item_bytes;
+    use->size = (part->end - part->first) * item_bytes;
+}
+
+static bool run_band(zcbuf_way *self, uint32_t first, uint32_t end)
+{
+    const job *work = self->base.trial->work;
+    batch part = way_batch(&self->base, self->base.trial->rig->queues[0], first, end);
+    part.input = RUNNER_BUFFER(self->gpu[INPUT]);
+    part.output = RUNNER_BUFFER(self->gpu[OUTPUT]);
+    for (size_t i = 0; i < TEMPORARIES; i++)
+        part.temporaries[i] = RUNNER_BUFFER(self->gpu[FIRST_TEMPORARY + i]);
+    if (self->base.banded) {
+        narrow_to_band(&self->gpu[INPUT], work, &part);
+        narrow_to_band(&self->gpu[OUTPUT], work, &part);
+    }
+    return zcbuf_ok(runner_begin(part.gpu, part.queue, self->gpu, self->buffer_count)) &&
+           work->launch(work, &part) &&
+           zcbuf_ok(runner_end(part.gpu, part.queue, self->gpu, self->buffer_count));
+}
+
 static bool do_work(way *base)
 {
     zcbuf_way *self = (zcbuf_way *)base;
     if (base->trial->rig->driver->replayer)
         return replay(self);
-    const job *work = base->trial->work;
-    batch all = way_batch(base, base->trial->rig->queues[0], 0, work->items);
-    all.input = RUNNER_BUFFER(self->gpu[INPUT]);
-    all.output = RUNNER_BUFFER(self->gpu[OUTPUT]);
-    for (size_t i = 0; i < TEMPORARIES; i++)
-        all.temporaries[i] = RUNNER_BUFFER(self->gpu[FIRST_TEMPORARY + i]);
+    if (!zcbuf_ok(zcb_cpu_end(&self->fill)))
+        return false;
+    uint32_t items = base->trial->work->items;
+    uint32_t per_band = way_band_items(base);
+    for (uint32_t first = 0; first < items; first += per_band)
+        if (!run_band(self, first, items - first < per_band ? items : first + per_band))
+            return false;
     self->read = ZCB_USE(self->gpu[OUTPUT].buffer, ZCB_READ);
-
-    return zcbuf_ok(zcb_cpu_end(&self->fill)) &&
-           zcbuf_ok(runner_begin(all.gpu, all.queue, self->gpu, self->buffer_count)) &&
-           work->launch(work, &all) &&
-           zcbuf_ok(runner_end(all.gpu, all.queue, self->gpu, self->buffer_count)) &&
-           zcbuf_ok(zcb_cpu_begin(&self->read));
+    return zcbuf_ok(zcb_cpu_begin(&self->read));
 }
 
 static const void *output(const way *base)
@@ -169,6 +189,34 @@ static void close_way(way *base)
     free(self);
 }
 
+bool explain_choice(zcb_buffer *buffer, bench_choice *choice)
+{
+    if (!buffer)
+        return true;
+    zcb_buffer_info info = ZCB_INIT(zcb_buffer_info);
+    if (!zcbuf_ok(zcb_buffer_get_info(buffer, &info)))
+        return false;
+    choice->method = info.method;
+    choice->verdict = info.verdict;
+    snprintf(choice->reason, sizeof choice->reason, "%s", info.reason);
+    return true;
+}
+
+static bool explain(way *self)
+{
+    const zcb_use *uses = ((zcbuf_way *)self)->gpu;
+    const bench_rig *rig = self->trial->rig;
+    if (!explain_choice(uses[INPUT].buffer, &self->row->input))
+        return false;
+    self->banded = self->trial->work->can_band && rig->driver->zcbuf_overlaps_bands &&
+                   self->row->role != BENCH_LEARNED && self->row->input.verdict == ZCB_COPIED;
+    self->row->transfer_in_fill = rig->info.kind == ZCB_DEVICE_DISCRETE &&
+                                  rig->driver->bar_method &&
+                                  strcmp(self->row->input.method, rig->driver->bar_method) == 0;
+    return explain_choice(uses[OUTPUT].buffer, &self->row->output) &&
+           explain_choice(uses[FIRST_TEMPORARY].buffer, &self->row->temporary);
+}
+
 static const way_steps steps = {
     .get_input = get_input,
     .get_others = get_others,
@@ -176,6 +224,7 @@ static const way_steps steps = {
     .work = do_work,
     .output = output,
     .end_read = end_read,
+    .explain = explain,
     .put_input = put_input,
     .close = close_way,
 };
@@ -196,30 +245,4 @@ way *learning_way_create(void)
     if (made)
         ((zcbuf_way *)made)->learns = true;
     return made;
-}
-
-static bool explain(zcb_buffer *buffer, bench_choice *choice)
-{
-    if (!buffer)
-        return true;
-    zcb_buffer_info info = ZCB_INIT(zcb_buffer_info);
-    if (!zcbuf_ok(zcb_buffer_get_info(buffer, &info)))
-        return false;
-    choice->method = info.method;
-    choice->verdict = info.verdict;
-    snprintf(choice->reason, sizeof choice->reason, "%s", info.reason);
-    return true;
-}
-
-bool zcbuf_way_explain(way *self)
-{
-    const zcb_use *uses = ((zcbuf_way *)self)->gpu;
-    const bench_rig *rig = self->trial->rig;
-    if (!explain(uses[INPUT].buffer, &self->row->input))
-        return false;
-    self->row->transfer_in_fill = rig->info.kind == ZCB_DEVICE_DISCRETE &&
-                                  rig->driver->bar_method &&
-                                  strcmp(self->row->input.method, rig->driver->bar_method) == 0;
-    return explain(uses[OUTPUT].buffer, &self->row->output) &&
-           explain(uses[FIRST_TEMPORARY].buffer, &self->row->temporary);
 }
