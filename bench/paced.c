@@ -1,4 +1,5 @@
 /* The CPU time of a stream that comes at a camera's pace, beyond filling and reading its frames. */
+#include <math.h>
 #include <string.h>
 
 #include "bench/failure.h"
@@ -40,26 +41,35 @@ static bool run_frame(way *self, sample *taken)
     return right && steps->end_read(self);
 }
 
-/* All that the process uses counts: the driver's threads, and the sleeps between frames too. */
-static void run_stream(trial *contest, size_t row, double length_us)
+static double other_threads_cpu_us(void)
+{
+    return cpu_us() - thread_cpu_us();
+}
+
+/* Gives the CPU time of the driver's threads, for each frame. The way's includes it, and leaves out
+ * only the producer's own part: the pixels, and its sleep until the next frame is due. */
+static double run_stream(trial *contest, size_t row, double length_us)
 {
     sample taken;
     for (unsigned i = 0; i < UNTIMED_FRAMES; i++)
         if (!trial_measure(contest, row, &taken))
-            return;
-    double pixels_us = 0;
-    double cpu_start = cpu_us();
+            return 0;
+    way *self = contest->ways[row];
+    double others_start = other_threads_cpu_us();
     double start = wall_us();
     for (unsigned i = 0; i < LEAST_FRAMES || (i * PERIOD_US < length_us && i < SERIES_CAPACITY);
          i++) {
         sleep_until_us(start + (i + 1) * PERIOD_US);
+        double own_start = thread_cpu_us();
         if (!trial_measure(contest, row, &taken))
-            return;
-        series_add(&contest->ways[row]->spans, taken.span_us);
-        series_add(&contest->ways[row]->cycles, taken.cycle_us);
-        pixels_us += taken.cpu_us;
+            return 0;
+        self->total_cpu_us += thread_cpu_us() - own_start - taken.cpu_us;
+        series_add(&self->spans, taken.span_us);
+        series_add(&self->cycles, taken.cycle_us);
     }
-    contest->ways[row]->total_cpu_us = cpu_us() - cpu_start - pixels_us;
+    double others_us = fmax(0, other_threads_cpu_us() - others_start);
+    self->total_cpu_us += others_us;
+    return others_us / (double)self->spans.count;
 }
 
 static bool run_with(const bench_rig *first, zcb_wait_mode wait, const job *work,
@@ -72,12 +82,13 @@ static bool run_with(const bench_rig *first, zcb_wait_mode wait, const job *work
     bench_rig *rig = bench_open(device, first->options);
     trial contest = {.rig = rig, .work = work, .result = result, .measure = run_frame};
     size_t row = result->row_count;
+    double others_us = 0;
     bool ready = rig && trial_open(&contest);
     if (ready) {
         rig_progress(rig, "measuring", sleeps ? 0 : 0.5);
         trial_enter(&contest, zcbuf_way_create((bench_methods){0}),
                     sleeps ? BENCH_ZCBUF : BENCH_FORCED, sleeps ? "zcbuf" : "zcbuf:fast-wait");
-        run_stream(&contest, row, first->race_us);
+        others_us = run_stream(&contest, row, first->race_us);
     }
     trial_close(&contest);
     bench_close(rig);
@@ -92,8 +103,8 @@ static bool run_with(const bench_rig *first, zcb_wait_mode wait, const job *work
                               .value = 100 * result->rows[row].cpu_us / PERIOD_US, .unit = "%",
                               .bound = has_target ? BENCH_AT_MOST : BENCH_NO_TARGET,
                               .limit = PERCENT_LIMIT},
-               "share of one core at 30 frames a second, with %s waits",
-               sleeps ? "sleeping" : "fast");
+               "share of one core with %s waits (%.0f us a frame in other threads)",
+               sleeps ? "sleeping" : "fast", others_us);
     return true;
 }
 

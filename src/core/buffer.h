@@ -120,8 +120,8 @@ struct zcb_buffer {
 /* What zcb_alloc would ask the chooser, after the same checks. */
 zcb_status zcb_need_from_desc(zcb_device *device, const zcb_desc *desc, zcb_need *need);
 
-/* zcb_alloc, for an input that is filled while the GPU works on those before it. */
-zcb_status zcb_alloc_ring_input(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer);
+/* zcb_alloc, for one of several frames that the GPU has at once. */
+zcb_status zcb_alloc_in_flight(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer);
 
 /* The steps of making a buffer. The last takes the status of those between, and discards the
  * buffer if they failed. */

@@ -23,7 +23,7 @@ typedef struct zcb_need {
     bool dma_buf;
     bool unmappable;
     bool in_bands;  /* a mirror's copies of one band would overlap the kernels on another */
-    bool in_flight; /* its upload would overlap the kernels on a ring's earlier frames */
+    bool in_flight; /* they would overlap the kernels on a ring's other frames */
 } zcb_need;
 
 typedef struct zcb_candidate {

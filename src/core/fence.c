@@ -17,7 +17,11 @@ enum {
     /* The same where the driver's wait is a sleep, until waking late is a small part of it. */
     LONG_SPIN_NS = 10000000,
     /* Between polls of the event, which alone tells of failed work. */
-    BEACON_WATCH_NS = 50000
+    BEACON_WATCH_NS = 50000,
+    /* Waking costs tens of microseconds of CPU time, so a shorter first nap would save nothing. */
+    FIRST_SLEEP_NS = 150000,
+    /* A driver's sleep wakes a thread of its own too, which costs more than the first few naps. */
+    NAP_NS = 500000
 };
 
 static zcb_status new_fence(zcb_device *device, zcb_fence **made)
@@ -152,27 +156,42 @@ static zcb_status poll_once(zcb_fence *fence)
     return fence->fd >= 0 ? wait_for_fd(fence->fd, 0) : fence->device->backend->wait(fence, false);
 }
 
+static uint64_t earlier(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* How long a wait polls before it is left to the driver. */
+static uint64_t patience(const zcb_device *device, bool spins)
+{
+    if (device->wait == ZCB_WAIT_SLEEP)
+        return device->driver_sleeps ? NAP_NS : ZCB_FOREVER;
+    if (!spins)
+        return 0;
+    return device->driver_never_spins ? LONG_SPIN_NS : SPIN_NS;
+}
+
 static zcb_status wait_until(zcb_fence *fence, uint64_t start, uint64_t deadline)
 {
     if (fence->fd >= 0)
         return wait_for_fd(fence->fd, deadline);
     const zcb_device *device = fence->device;
     bool sleeps = device->wait == ZCB_WAIT_SLEEP;
-    bool driver_may_wait = deadline == ZCB_FOREVER && (!sleeps || device->driver_sleeps);
     /* Spinning would take a core, or power, from a device that shares them with the CPU. */
     bool spins = !sleeps && device->info.kind == ZCB_DEVICE_DISCRETE;
-    uint64_t spin_ns = device->driver_never_spins ? LONG_SPIN_NS : SPIN_NS;
+    uint64_t polling_ns = patience(device, spins);
 
     zcb_status status = ZCB_TIMEOUT;
     for (uint64_t now = start; status == ZCB_TIMEOUT && now < deadline; now = zcb_now()) {
-        if (!spins || now - start >= spin_ns) {
-            if (driver_may_wait)
-                return device->backend->wait(fence, true);
+        bool polls = now - start < polling_ns;
+        if (!polls && deadline == ZCB_FOREVER)
+            return device->backend->wait(fence, true);
+        if (polls && spins)
+            watch_beacon(fence, earlier(now + BEACON_WATCH_NS, deadline));
+        else if (sleeps && now == start)
+            zcb_sleep(earlier(FIRST_SLEEP_NS, deadline - now));
+        else
             zcb_nap(start, deadline);
-        } else {
-            watch_beacon(fence,
-                         deadline - now > BEACON_WATCH_NS ? now + BEACON_WATCH_NS : deadline);
-        }
         status = poll_once(fence);
     }
     return status;

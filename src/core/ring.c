@@ -8,7 +8,9 @@
 
 enum {
     STAGES = ZCB_STAGE_READ + 1,
-    DEEPEST_RING = 1024
+    DEEPEST_RING = 1024,
+    /* The CPU has one frame, so with fewer the GPU seldom has two at once. */
+    OVERLAPPING_DEPTH = 3
 };
 
 typedef struct slot {
@@ -45,6 +47,25 @@ static zcb_ring *new_ring(size_t depth)
     return ring;
 }
 
+/* The output is chosen with the input. Its copy hides behind the next input's, so it needs one. */
+static zcb_status fill_slot(zcb_ring *ring, slot *empty, zcb_device *device, const zcb_desc *input,
+                            const zcb_desc *output)
+{
+    zcb_buffer **buffers = empty->buffers;
+    zcb_buffer *const *firsts = ring->slots[0].buffers;
+    bool overlaps = input && ring->depth >= OVERLAPPING_DEPTH;
+    if (input) {
+        ZCB_TRY((overlaps ? zcb_alloc_in_flight : zcb_alloc)(device, input, &buffers[0]));
+        zcb_learning_enrol(buffers[0], false, firsts[0], firsts[1]);
+        overlaps = overlaps && buffers[0]->place.twin;
+    }
+    if (output) {
+        ZCB_TRY((overlaps ? zcb_alloc_in_flight : zcb_alloc)(device, output, &buffers[1]));
+        zcb_learning_enrol(buffers[1], true, firsts[1], firsts[0]);
+    }
+    return ZCB_OK;
+}
+
 zcb_status zcb_ring_create(zcb_device *device, const zcb_desc *input, const zcb_desc *output,
                            size_t depth, zcb_ring **ring)
 {
@@ -59,19 +80,9 @@ zcb_status zcb_ring_create(zcb_device *device, const zcb_desc *input, const zcb_
     if (!made)
         return ZCB_OUT_OF_MEMORY();
 
-    const zcb_desc *descs[] = {input, output};
     zcb_status status = ZCB_OK;
-    for (size_t i = 0; i < 2 * depth && status == ZCB_OK; i++) {
-        size_t side = i % 2;
-        zcb_buffer **buffer = &made->slots[i / 2].buffers[side];
-        zcb_buffer *const *firsts = made->slots[0].buffers;
-        if (!descs[side])
-            continue;
-        status = side == 0 && depth > 1 ? zcb_alloc_ring_input(device, input, buffer)
-                                        : zcb_alloc(device, descs[side], buffer);
-        if (status == ZCB_OK)
-            zcb_learning_enrol(*buffer, side == 1, firsts[side], firsts[1 - side]);
-    }
+    for (size_t i = 0; i < depth && status == ZCB_OK; i++)
+        status = fill_slot(made, &made->slots[i], device, input, output);
     if (status == ZCB_OK)
         *ring = made;
     else

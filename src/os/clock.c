@@ -27,6 +27,12 @@ struct timespec zcb_timespec(uint64_t ns)
                              .tv_nsec = (long)(ns % NS_PER_SECOND)};
 }
 
+void zcb_sleep(uint64_t ns)
+{
+    struct timespec length = zcb_timespec(ns);
+    nanosleep(&length, NULL);
+}
+
 void zcb_nap(uint64_t start, uint64_t deadline)
 {
     uint64_t now = zcb_now();
@@ -38,6 +44,5 @@ void zcb_nap(uint64_t start, uint64_t deadline)
         length = LONGEST_NAP_NS;
     if (length > deadline - now)
         length = deadline - now;
-    struct timespec nap = zcb_timespec(length);
-    nanosleep(&nap, NULL);
+    zcb_sleep(length);
 }

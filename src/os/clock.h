@@ -12,6 +12,9 @@ uint64_t zcb_deadline(uint64_t timeout_ns);
 
 struct timespec zcb_timespec(uint64_t ns);
 
+/* A signal may cut it short. */
+void zcb_sleep(uint64_t ns);
+
 /* One sleep between two polls of a wait that began at `start`. */
 void zcb_nap(uint64_t start, uint64_t deadline);
 

@@ -35,6 +35,11 @@ static void assert_row(const json_t *document, const char *workload, const char 
         assert_contains(text_at(json_object_get(row, "input"), "method"), ".");
 }
 
+static void assert_close(double value, double expected)
+{
+    assert_true(value > expected * 0.9999 && value < expected * 1.0001);
+}
+
 static bool transfers_in_fill(const json_t *row)
 {
     return json_is_true(json_object_get(row, "transfer_in_fill"));
@@ -59,7 +64,7 @@ static void assert_ratio_to_best(const json_t *document, const char *workload)
     }
     const json_t *figure = find_item(document, "figures", workload, "name", "time_over_best");
     double ratio = number_at(figure, "value");
-    assert_true(ratio > own / best * 0.9999 && ratio < own / best * 1.0001);
+    assert_close(ratio, own / best);
     assert_int_equal(json_is_true(json_object_get(figure, "met")),
                      ratio <= number_at(figure, "at_most"));
 }
@@ -89,7 +94,7 @@ static void assert_ratio_of_cycles(const json_t *document, const char *workload)
     const json_t *figure = find_item(document, "figures", workload, "name", "cycle_over_best");
     assert_int_equal(figure != NULL, any_hides);
     double ratio = figure ? number_at(figure, "value") : own / best;
-    assert_true(ratio > own / best * 0.9999 && ratio < own / best * 1.0001);
+    assert_close(ratio, own / best);
 }
 
 static void assert_only_missing_copies_are_skipped(const json_t *document)
@@ -126,6 +131,25 @@ static void assert_crowd_figures(const json_t *document)
     }
 }
 
+static void assert_stream_figures(const json_t *document)
+{
+    const json_t *device = json_array_get(array_at(document, "devices"), 0);
+    const json_t *ring = find_item(document, "results", "sustained-4k", "way", "zcbuf");
+    const json_t *link = find_item(document, "floors", "sustained-4k", "way", "link");
+    const json_t *share = find_item(document, "figures", "sustained-4k", "name", "share_of_link");
+    assert_row(document, "sustained-4k", "zcbuf");
+    assert_int_equal(share != NULL, strcmp(text_at(device, "kind"), "discrete") == 0);
+    if (share)
+        assert_close(number_at(share, "value"),
+                     number_at(link, "median_us") / number_at(ring, "median_us"));
+
+    const json_t *paced = find_item(document, "results", "paced-1080p", "way", "zcbuf");
+    const json_t *cost = find_item(document, "figures", "paced-1080p", "name", "percent_of_core");
+    assert_row(document, "paced-1080p", "zcbuf");
+    assert_true(number_at(cost, "value") > 0);
+    assert_close(number_at(cost, "value"), number_at(paced, "cpu_us") * 30 / 1e4);
+}
+
 static void every_way_of_every_workload_runs(void **state)
 {
     (void)state;
@@ -160,6 +184,7 @@ static void every_way_of_every_workload_runs(void **state)
         find_item(document, "figures", "buffer-memory", "name", "resident_over_requested");
     assert_true(number_at(resident, "value") >= 1);
     assert_crowd_figures(document);
+    assert_stream_figures(document);
 }
 
 static void forced_methods_stay_out_of_the_results(void **state)

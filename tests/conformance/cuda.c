@@ -101,6 +101,27 @@ TEST_EACH_ON("cuda", the_per_thread_streams_of_two_threads_are_two_queues)
     ON_GPU(buffer, ZCB_READ);
 }
 
+TEST_ONCE_ON("cuda", a_bands_copies_wait_neither_for_earlier_kernels_nor_for_later_bands)
+{
+    if (rig.info.kind != ZCB_DEVICE_DISCRETE)
+        skip_because("the device is not across a link");
+    const size_t band = SMALL / 4;
+    zcb_buffer *input =
+        FILLED(.size = SMALL, .flow = ZCB_TO_GPU, .gpu_use = ZCB_USE_ONCE, .policy = ZCB_MUST_COPY);
+    zcb_buffer *output =
+        ALLOC(.size = SMALL, .flow = ZCB_TO_CPU, .gpu_use = ZCB_USE_ONCE, .policy = ZCB_MUST_COPY);
+    gate_close(rig.queue);
+    ON_GPU(input, ZCB_READ, .size = band);
+    ON_QUEUE(rig.other_queue, input, ZCB_READ, .size = band);
+    CUDA_OK(cuStreamSynchronize, rig.other_queue);
+    for (size_t done = band; done <= SMALL; done += band) {
+        ON_GPU(output, ZCB_OVERWRITE, .offset = done - band, .size = band);
+        COPIED(output, 0, done);
+    }
+    gate_open();
+    ON_CPU(output, ZCB_READ);
+}
+
 /* Enough frames for the words that streams set to be used again. */
 TEST_ONCE_ON("cuda", no_wait_ends_on_what_a_stream_stored_for_an_earlier_frame)
 {

@@ -35,6 +35,23 @@ TEST_EACH(an_early_upload_follows_only_a_whole_write)
     ON_GPU(buffer, ZCB_READ);
 }
 
+TEST_EACH(a_frame_goes_through_in_bands)
+{
+    const size_t band = SMALL / 4;
+    zcb_buffer *input = ALLOC(.size = SMALL, .flow = ZCB_TO_GPU, .gpu_use = ZCB_USE_ONCE);
+    zcb_buffer *output = ALLOC(.size = SMALL, .flow = ZCB_TO_CPU, .gpu_use = ZCB_USE_ONCE);
+    for (size_t frame = 1; frame <= FRAMES; frame++) {
+        ON_CPU(input, ZCB_OVERWRITE);
+        for (size_t at = 0; at < SMALL; at += band) {
+            ON_GPU(input, ZCB_READ, .offset = at, .size = band);
+            ON_GPU(output, ZCB_OVERWRITE, .offset = at, .size = band);
+        }
+        ON_CPU(output, ZCB_READ);
+        COPIED(input, frame * SMALL, 0);
+        COPIED(output, 0, frame * SMALL);
+    }
+}
+
 TEST_EACH(the_cpu_gets_only_the_stale_part_of_a_range)
 {
     zcb_buffer *buffer = ALLOC(.size = SMALL);
