@@ -4,9 +4,10 @@
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 split_pages
 
-# A comment may still have a name that is gone.
+# words_of FOLDER...: without the comments, which may still have a name that is gone.
 words_of() {
-    sed -zE 's#/\*([^*]|\*+[^*/])*\*+/##g' "$@" | tr -cs 'A-Za-z0-9_' '\n' | sort -u
+    find "$@" -type f -exec sed -zE 's#/\*([^*]|\*+[^*/])*\*+/##g' {} + |
+        tr -cs 'A-Za-z0-9_' '\n' | sort -u
 }
 
 # check_names PAGE KNOWN WHERE: takes the names from standard input.
@@ -22,8 +23,8 @@ api_names_in() {
     grep -oE '\b(zcb_|ZCB_|zcb::)[A-Za-z]\w*((\.|::)[A-Za-z]\w*)*' "$1" | tr -s '.:' '\n'
 }
 
-words_of include/zcbuf/* >"$scratch/public"
-words_of include/zcbuf/* src/*/*.[ch] src/backends/*/*.[ch] >"$scratch/internal"
+words_of include >"$scratch/public"
+words_of include src >"$scratch/internal"
 grep -rhoE '"(cuda|opencl|vulkan|level_zero)\.\w+"' src | tr -d '"' | sort -u >"$scratch/methods"
 grep -rhoIE 'ZCBUF_\w+' CMakeLists.txt cmake src tests tools | sort -u >"$scratch/variables"
 
