@@ -12,7 +12,8 @@ static void walk_on_three_queues(walk_plan plan)
 {
     plan.queues[plan.queue_count++] = rig.queue;
     plan.queues[plan.queue_count++] = rig.other_queue;
-    walk_add_queue(&plan);
+    if (!walk_add_out_of_order_queue(&plan))
+        walk_add_queue(&plan);
     walk(&plan);
 }
 
@@ -24,6 +25,26 @@ TEST_EACH(a_random_walk_matches_the_model)
 TEST_ONCE(a_random_walk_that_mixes_methods_matches_the_model)
 {
     walk_plan plan = walk_plan_of(STEPS);
+    plan.mixes_methods = true;
+    walk_on_three_queues(plan);
+}
+
+TEST_ONCE_ON("opencl", a_random_walk_on_out_of_order_queues_matches_the_model)
+{
+    walk_plan plan = walk_plan_of(STEPS);
+    plan.mixes_methods = true;
+    while (plan.queue_count < 2)
+        if (!walk_add_out_of_order_queue(&plan))
+            skip_because("the device has no out-of-order queues");
+    walk(&plan);
+}
+
+TEST_ONCE(a_random_walk_under_a_cap_matches_the_model)
+{
+    walk_plan plan = walk_plan_of(STEPS);
+    walk_cap_pool(&plan);
+    /* The new device has yet to prove anything. */
+    plan.wraps_neatly = true;
     plan.mixes_methods = true;
     walk_on_three_queues(plan);
 }

@@ -22,13 +22,18 @@ bool is_open(const walker *self, const slot *place)
     return false;
 }
 
+static size_t number_of(const walker *self, const void *queue)
+{
+    size_t number = 0;
+    while (queue && self->plan->queues[number] != queue)
+        number++;
+    return number;
+}
+
 static void tell_of(const walker *self, const char *action, const visit *access)
 {
-    size_t queue = 0;
-    while (access->queue && self->plan->queues[queue] != access->queue)
-        queue++;
     char queue_name[32];
-    snprintf(queue_name, sizeof queue_name, "queue %zu", queue);
+    snprintf(queue_name, sizeof queue_name, "queue %zu", number_of(self, access->queue));
     const char *host = access->who == PARTY_CPU ? "CPU" : "outside";
     const zcb_use *use = &access->use;
     const char *write = use->access == ZCB_WRITE ? "write" : "overwrite";
@@ -118,6 +123,35 @@ static void touch_at_rest(walker *self, visit *access)
     cpu_work(&access->use);
 }
 
+static zcb_status try_to_begin(visit *access, uint64_t timeout_ns)
+{
+    if (access->who == PARTY_OUTSIDE)
+        return zcb_outside_begin(&access->use, timeout_ns);
+    return timeout_ns == ZCB_FOREVER ? zcb_cpu_begin(&access->use)
+                                     : zcb_cpu_begin_within(&access->use, timeout_ns);
+}
+
+/* A temporary gets its CPU side from the pool only now. */
+static zcb_status begin_on_host(walker *self, visit *access, uint64_t timeout_ns)
+{
+    zcb_status status = try_to_begin(access, timeout_ns);
+    if (access->place->desc.flow == ZCB_GPU_ONLY && made_room(self, status))
+        status = try_to_begin(access, timeout_ns);
+    return status;
+}
+
+static void run_on_cpu(walker *self, visit *access, uint64_t timeout_ns)
+{
+    zcb_status status = begin_on_host(self, access, timeout_ns);
+    if (status == ZCB_TIMEOUT && timeout_ns == ZCB_POLL) {
+        CHECK(access->use.token == 0);
+        return;
+    }
+    OK(status);
+    cpu_work(&access->use);
+    OK(zcb_cpu_end(&access->use));
+}
+
 void step_on_host(walker *self)
 {
     dice *rolls = &self->rolls;
@@ -137,16 +171,16 @@ void step_on_host(walker *self)
     /* Either answer leaves the later steps the same. */
     if (plain && one_in(rolls, 8)) {
         tell_of(self, "poll for", &next);
-        is_ready(next.use);
+        run_on_cpu(self, &next, ZCB_POLL);
         return;
     }
     tell_of(self, "begin", &next);
-    zcb_status status = next.who == PARTY_CPU ? zcb_cpu_begin(&next.use)
-                                              : zcb_outside_begin(&next.use, ZCB_FOREVER);
-    if (!began(status, wanted, next.place->shared))
+    if (!began(begin_on_host(self, &next, ZCB_FOREVER), wanted, next.place->shared))
         return;
     if (view)
         next.use.data = view + next.use.offset;
+    else if (next.who == PARTY_OUTSIDE && next.place->ground && plot_is_memfd(next.place->ground))
+        next.use.data = plot_data(next.place->ground) + next.use.offset;
     if (!view && self->open_count < MOST_OPEN && one_in(rolls, 5))
         keep_open(self, &next);
     else
@@ -160,6 +194,8 @@ static void end_on_gpu(walker *self, visit *accesses, size_t count)
     for (size_t i = 0; i < count; i++)
         cancels &= !accesses[i].worked;
     bool at_event = one_in(&self->rolls, 4) && can_end_at_event(queue);
+    /* Nothing would order two kernels of one bracket. */
+    bool works_once = self->plan->out_of_order[number_of(self, queue)];
     witness_make_room(queue, count * LARGE_SIZE);
 
     zcb_use uses[MOST_USES];
@@ -169,7 +205,7 @@ static void end_on_gpu(walker *self, visit *accesses, size_t count)
                 : at_event ? "work in and end at an event"
                            : "work in and end",
                 &accesses[i]);
-        if (!cancels)
+        if (!cancels && !(works_once && accesses[i].worked))
             work(&accesses[i]);
         uses[i] = accesses[i].use;
     }
@@ -260,7 +296,7 @@ static void run_alone(walker *self, visit access)
 {
     tell_of(self, "run", &access);
     if (access.who == PARTY_CPU) {
-        cpu_bracket(access.use);
+        run_on_cpu(self, &access, ZCB_FOREVER);
         return;
     }
     witness_make_room(access.queue, LARGE_SIZE);

@@ -67,13 +67,14 @@ static bool may_be_refused(const zcb_desc *desc)
 static void tell_of_making(const walker *self, const slot *place)
 {
     const zcb_desc *desc = &place->desc;
-    const char *how = !place->ground     ? "allocate"
-                      : desc->on_release ? "wrap, calling back"
-                                         : "wrap";
+    const char *how = !place->ground                 ? "allocate"
+                      : plot_is_memfd(place->ground) ? "wrap a memfd as"
+                                                     : "wrap";
     size_t offset = place->ground ? (uintptr_t)plot_data(place->ground) % page_size() : 0;
-    tell(self, "%s buffer %td: size %zu at %zu, %s planes, flow %d, flags 0x%x, policy %d, %s", how,
-         place - self->slots, desc->size, offset, desc->planes[0].rows ? "with" : "no", desc->flow,
-         desc->flags, desc->policy, desc->method ? desc->method : "any method");
+    tell(self, "%s buffer %td: size %zu at %zu, %s planes, flow %d, flags 0x%x, policy %d, %s%s",
+         how, place - self->slots, desc->size, offset, desc->planes[0].rows ? "with" : "no",
+         desc->flow, desc->flags, desc->policy, desc->method ? desc->method : "any method",
+         desc->on_release ? ", calling back" : "");
 }
 
 static void define_bytes(walker *self, slot *place)
@@ -86,6 +87,12 @@ static void define_bytes(walker *self, slot *place)
         access_all(self, place, one_in(&self->rolls, 2) ? PARTY_CPU : PARTY_GPU, ZCB_OVERWRITE);
 }
 
+static zcb_status make(zcb_device *device, slot *place)
+{
+    return place->ground ? plot_wrap(place->ground, device, &place->desc, &place->buffer)
+                         : zcb_alloc(device, &place->desc, &place->buffer);
+}
+
 /* Leaves the slot empty if no method will do. */
 static void try_to_make(walker *self, slot *place)
 {
@@ -93,8 +100,9 @@ static void try_to_make(walker *self, slot *place)
     plot *ground = place->ground;
     describe(self, place);
     tell_of_making(self, place);
-    zcb_status status = ground ? zcb_wrap(device, plot_data(ground), &place->desc, &place->buffer)
-                               : zcb_alloc(device, &place->desc, &place->buffer);
+    zcb_status status = make(device, place);
+    if (made_room(self, status))
+        status = make(device, place);
     if (status == ZCB_ERR_NO_METHOD && may_be_refused(&place->desc)) {
         CHECK(!place->buffer);
         if (ground)
@@ -111,14 +119,18 @@ static void try_to_make(walker *self, slot *place)
 static void find_ground(walker *self, slot *place, size_t *size)
 {
     static const size_t offsets[] = {0, 0, 0, 3, 256, 4096 - CACHE_LINE};
+    static const plot_kind kinds[] = {PLOT_ANONYMOUS, PLOT_ANONYMOUS, PLOT_ANONYMOUS, PLOT_MEMFD,
+                                      PLOT_MEMFD_THAT_MAY_SHRINK};
     size_t offset = 0;
+    plot_kind kind = PLOT_ANONYMOUS;
     if (self->plan->wraps_neatly) {
         *size = place->desc.size = round_up(*size, CACHE_LINE);
     } else {
         offset = offsets[below(&self->rolls, COUNT(offsets))];
         place->writable_pages = !one_in(&self->rolls, 8);
+        kind = kinds[below(&self->rolls, COUNT(kinds))];
     }
-    place->ground = plot_create(offset, *size, place->writable_pages, &self->plots);
+    place->ground = plot_create(kind, offset, *size, place->writable_pages, &self->plots);
 }
 
 static void fill_slot(walker *self, slot *place)
@@ -192,12 +204,14 @@ void step_release(walker *self)
     }
 }
 
-static void reserve_like(const walker *self, const slot *like)
+static void reserve_like(walker *self, const slot *like)
 {
     if (like->ground || like->loan)
         return;
     tell(self, "reserve two like buffer %td", like - self->slots);
     zcb_status status = zcb_reserve(self->plan->device, &like->desc, 2);
+    if (made_room(self, status))
+        status = zcb_reserve(self->plan->device, &like->desc, 2);
     if (status != ZCB_OK)
         REFUSED(ZCB_ERR_NO_MEMORY, "max_idle_bytes", status);
 }
@@ -223,8 +237,10 @@ void step_tend_pool(walker *self)
 
 static void check_counters(const walker *self)
 {
-    size_t live = 0;
+    size_t live = self->hoard_count;
     size_t requested = 0;
+    for (size_t i = 0; i < self->hoard_count; i++)
+        requested += zcb_buffer_size(self->hoard[i]);
     for (const slot *place = self->slots; place < self->slots + OWN_SLOTS; place++) {
         live += place->buffer != NULL;
         requested += place->buffer && !place->ground ? zcb_buffer_size(place->buffer) : 0;

@@ -7,9 +7,22 @@
 
 typedef struct plot plot;
 
-/* `size` bytes of a pattern, `offset` bytes into fresh pages. *count goes up until it is gone. */
-plot *plot_create(size_t offset, size_t size, bool writable, atomic_size_t *count);
+typedef enum plot_kind {
+    PLOT_ANONYMOUS,
+    PLOT_MEMFD,
+    PLOT_MEMFD_THAT_MAY_SHRINK, /* it never does, but zcbuf has to look */
+} plot_kind;
 
+/* `size` bytes of a pattern, `offset` bytes into fresh pages. *count goes up until it is gone. */
+plot *plot_create(plot_kind kind, size_t offset, size_t size, bool writable, atomic_size_t *count);
+
+bool plot_is_memfd(const plot *ground);
+
+/* zcb_wrap or zcb_wrap_fd. */
+zcb_status plot_wrap(const plot *ground, zcb_device *device, const zcb_desc *desc,
+                     zcb_buffer **buffer);
+
+/* For a memfd, in another mapping than zcbuf's. */
 uint8_t *plot_data(const plot *ground);
 
 /* What plot_data should hold once no buffer has it. */

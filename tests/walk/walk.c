@@ -47,16 +47,30 @@ static bool has_queue(const walk_plan *plan, const void *queue)
     return false;
 }
 
+static void add_queue(walk_plan *plan, void *queue, bool out_of_order)
+{
+    CHECK(plan->queue_count < WALK_MOST_QUEUES);
+    witness_open(queue);
+    defer(witness_close, queue);
+    plan->out_of_order[plan->queue_count] = out_of_order;
+    plan->queues[plan->queue_count++] = queue;
+}
+
 void walk_add_queue(walk_plan *plan)
 {
-    CHECK(plan->queue_count < COUNT(plan->queues));
     /* Vulkan's come round in turn, and the steps must not depend on which tests ran before. */
     void *queue = foreign_queue(rig.context);
     for (size_t i = 0; i < plan->queue_count && has_queue(plan, queue); i++)
         queue = foreign_queue(rig.context);
-    witness_open(queue);
-    defer(witness_close, queue);
-    plan->queues[plan->queue_count++] = queue;
+    add_queue(plan, queue, false);
+}
+
+bool walk_add_out_of_order_queue(walk_plan *plan)
+{
+    void *queue = out_of_order_queue();
+    if (queue)
+        add_queue(plan, queue, true);
+    return queue != NULL;
 }
 
 void tell(const walker *self, const char *format, ...)
@@ -96,11 +110,15 @@ static const struct {
 
 static void take_step(walker *self)
 {
+    if (self->plan->max_bytes && one_in(&self->rolls, 8))
+        step_hoard(self);
     size_t roll = below(&self->rolls, 100);
     size_t kind = 0;
     while (roll >= kinds_of_step[kind].percent)
         roll -= kinds_of_step[kind++].percent;
     kinds_of_step[kind].take(self);
+    if (self->plan->max_bytes)
+        check_cap(self);
     if (rig.native->take_violations())
         FAIL("the stand-in driver saw a rule broken, and has printed which");
 }
@@ -112,6 +130,7 @@ static void wind_up(walker *self)
     for (slot *place = self->slots; place < self->slots + OWN_SLOTS; place++)
         if (place->buffer)
             give_up(self, place);
+    drop_hoard(self);
     tell(self, "collect, and finish the queues");
     OK(zcb_collect(self->plan->device, ZCB_FOREVER));
     CHECK(self->plots == 0);

@@ -11,7 +11,8 @@
 #include <zcbuf/zcbuf.h>
 
 enum {
-    WALK_MOST_LOANS = 4
+    WALK_MOST_LOANS = 4,
+    WALK_MOST_QUEUES = 3,
 };
 
 typedef struct walk_loan {
@@ -23,10 +24,12 @@ typedef struct walk_plan {
     zcb_device *device;
     uint64_t seed;
     size_t steps;
-    void *queues[3]; /* no other thread's */
+    void *queues[WALK_MOST_QUEUES]; /* no other thread's */
+    bool out_of_order[WALK_MOST_QUEUES];
     size_t queue_count;
+    size_t max_bytes;   /* the cap of the device's pool, or 0 */
     bool mixes_methods; /* each buffer gets a policy or a method of its own */
-    bool wraps_neatly;  /* only whole, writable cache lines: other kinds may take long proofs */
+    bool wraps_neatly;  /* whole, writable cache lines and no memfds: others may take long proofs */
 
     /* Buffers with a model, which the walk uses beside its own. If other threads use them too, none
      * may be ZCB_CPU_AT_REST. */
@@ -40,6 +43,12 @@ walk_plan walk_plan_of(size_t usual_steps);
 
 /* Gives the plan a new queue, until the test ends. */
 void walk_add_queue(walk_plan *plan);
+
+/* The same with an out-of-order queue. False if the device has none. */
+bool walk_add_out_of_order_queue(walk_plan *plan);
+
+/* Gives the plan a new device, whose pool the walk will often find at its cap. */
+void walk_cap_pool(walk_plan *plan);
 
 void walk(const walk_plan *plan);
 

@@ -11,6 +11,7 @@ enum {
     OWN_SLOTS = 4,
     MOST_USES = 3, /* in one GPU call */
     MOST_OPEN = 8,
+    MOST_HOARDED = 64,
 };
 
 typedef struct slot {
@@ -48,11 +49,24 @@ typedef struct walker {
     visit open[MOST_OPEN];
     size_t open_count;
     atomic_size_t plots;
+    zcb_buffer *hoard[MOST_HOARDED];
+    size_t hoard_count;
 } walker;
 
 /* walk.c. Says what the step is about to do. */
 void tell(const walker *self, const char *format, ...) PRINTF_LIKE(2);
 void *random_queue(walker *self);
+
+/* out_of_order.c. It lasts until the test ends. NULL if the device has no such queues. */
+void *out_of_order_queue(void);
+
+/* cap.c */
+void step_hoard(walker *self);
+void drop_hoard(walker *self);
+void check_cap(const walker *self);
+
+/* True if the status is the cap's refusal. The call must then work when it is made again. */
+bool made_room(walker *self, zcb_status status);
 
 /* rules.c. The status that docs/access.md gives this access, after those that are open. */
 zcb_status predict(const visit *open, size_t open_count, const visit *next);
