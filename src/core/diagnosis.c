@@ -69,17 +69,47 @@ static zcb_status prove(zcb_diagnosis *self, subject *each)
     return ZCB_OK;
 }
 
+/* The search takes a failure for a refusal of that alignment, so a failure has to repeat itself. */
+static zcb_status prove_insistently(zcb_device *device, zcb_method *method, zcb_memory_class of,
+                                    const zcb_proof **proof)
+{
+    if (zcb_proof_afresh(device, method, of, proof) == ZCB_OK &&
+        (*proof)->verdict != ZCB_UNAVAILABLE)
+        return ZCB_OK;
+    return zcb_proof_afresh(device, method, of, proof);
+}
+
+/* If even whole pages fail after the search, its refusals said nothing about alignment. */
+static zcb_status check_whole_pages(zcb_device *device, zcb_method *method)
+{
+    size_t page = zcb_page_size();
+    if (page % device->info.alignment)
+        return ZCB_OK;
+    zcb_memory_class of = {
+        .kind = ZCB_MEMORY_ANONYMOUS, .address_alignment = page, .size_alignment = page};
+    const zcb_proof *proof;
+    ZCB_TRY(prove_insistently(device, method, of, &proof));
+    return proof->verdict == ZCB_UNAVAILABLE ? ZCB_FAIL(ZCB_ERR_DRIVER, "%s", proof->reason)
+                                             : ZCB_OK;
+}
+
 static zcb_status find_alignment(zcb_diagnosis *self, subject *each)
 {
+    zcb_method_report *report = &each->report;
     zcb_alignment found;
-    if (zcb_find_alignment(self->device, each->method, zcb_proof_afresh, &found) != ZCB_OK) {
-        ZCB_SAY(each->report.trouble, "%s", zcb_error());
+    if (zcb_find_alignment(self->device, each->method, prove_insistently, &found) != ZCB_OK)
+        ZCB_SAY(report->trouble, "%s", zcb_error());
+    if (check_whole_pages(self->device, each->method) != ZCB_OK) {
+        report->trouble[0] = '\0';
+        ZCB_SAY(report->trouble, "no alignment was found: %s", zcb_error());
+    }
+    if (report->trouble[0]) {
         /* What zcbuf's own memory had when it was seen to share. */
         found.size = zcb_page_size();
         found.address = zcb_max(found.size, self->device->info.alignment);
     }
-    each->report.min_alignment = found.address;
-    each->report.size_multiple = found.size;
+    report->min_alignment = found.address;
+    report->size_multiple = found.size;
     return ZCB_OK;
 }
 
@@ -114,16 +144,19 @@ static zcb_status time_method(zcb_diagnosis *self, subject *each)
     return ZCB_OK;
 }
 
-/* The chooser's first method that the new experiments have not ruled out, or NULL. */
-static const subject *choose_for(zcb_diagnosis *self, zcb_purpose purpose)
+/* The chooser's first method that the new experiments have not ruled out, or NULL. The ranking
+ * fails if it lacks the memory for a proof. */
+static zcb_status choose_for(zcb_diagnosis *self, zcb_purpose purpose, const subject **chosen)
 {
     const zcb_desc *desc =
         ZCB_DESC(.size = ZCB_DIAGNOSIS_FRAME_BYTES,
                  .flow = purpose == ZCB_FOR_OUTPUT ? ZCB_TO_CPU : ZCB_TO_GPU,
                  .gpu_use = purpose == ZCB_FOR_REUSE ? ZCB_USE_MANY : ZCB_USE_ONCE);
     zcb_rank_info rank = ZCB_INIT(zcb_rank_info);
-    for (size_t place = 0; zcb_rank(self->device, desc, place, &rank) == ZCB_OK && rank.usable;
-         place++) {
+    zcb_status status;
+    *chosen = NULL;
+    for (size_t place = 0;
+         (status = zcb_rank(self->device, desc, place, &rank)) == ZCB_OK && rank.usable; place++) {
         zcb_method *method;
         if (zcb_find_method(self->device, rank.method, &method) != ZCB_OK)
             continue;
@@ -131,26 +164,37 @@ static const subject *choose_for(zcb_diagnosis *self, zcb_purpose purpose)
         if (works(each)) {
             self->advice.method[purpose] = method->name;
             ZCB_SAY(self->advice.reason[purpose], "%s", rank.reason);
-            return each;
+            *chosen = each;
+            return ZCB_OK;
         }
     }
+    if (status == ZCB_ERR_NO_MEMORY) {
+        ZCB_SAY(self->advice.reason[purpose], "the methods were not ranked: %s", zcb_error());
+        return status;
+    }
     ZCB_SAY(self->advice.reason[purpose], "no method is usable; see ZCBUF_METHOD and ZCBUF_POLICY");
-    return NULL;
+    return ZCB_OK;
 }
 
 static zcb_status advise(zcb_diagnosis *self, subject *unused)
 {
     (void)unused;
-    const subject *input = choose_for(self, ZCB_FOR_INPUT);
-    const subject *output = choose_for(self, ZCB_FOR_OUTPUT);
-    choose_for(self, ZCB_FOR_REUSE);
+    const subject *chosen[ZCB_PURPOSES];
+    zcb_failure failure = {.status = ZCB_OK};
+    for (zcb_purpose purpose = 0; purpose < ZCB_PURPOSES; purpose++) {
+        zcb_status status = choose_for(self, purpose, &chosen[purpose]);
+        if (status != ZCB_OK)
+            zcb_keep_failure(&failure, status);
+    }
+    const subject *input = chosen[ZCB_FOR_INPUT];
+    const subject *output = chosen[ZCB_FOR_OUTPUT];
     self->advice.tuned = atomic_load(&self->device->timings) != NULL;
     if (self->device->info.kind == ZCB_DEVICE_CPU)
         self->advice.cpu_faster_below = SIZE_MAX;
     else if (input && output && input->report.warm_ns > 0 && output->report.warm_ns > 0 &&
              self->plain.cpu_read_ns > 0)
         self->advice.cpu_faster_below = zcb_crossover(&input->costs, &output->costs, &self->plain);
-    return ZCB_OK;
+    return failure.status == ZCB_OK ? ZCB_OK : zcb_restore_failure(&failure);
 }
 
 static const struct stage {

@@ -17,7 +17,7 @@ endforeach()
 
 # The fallible library comes first, and so takes the place of the real one.
 add_executable(test-faults driver_objects.c subject.c sweep.c
-  buffers.c descriptors.c devices.c process.c streams.c)
+  buffers.c descriptors.c devices.c diagnosis.c process.c streams.c)
 target_link_libraries(test-faults PRIVATE zcbuf_fallible zcbuf_test_descriptors)
 
 # Sweeps on a stand-in, in the modes named, the cases that the filter lets through.

@@ -61,20 +61,13 @@ TEST_ONCE(a_device_closes_before_its_buffers)
     sweep_methods(closing_first, 0, true);
 }
 
-static void replay_proofs(void *unused)
-{
-    (void)unused;
-    fault_run_proofs(false);
-}
-
 /* A failure may rule the method out, and then the reason says why. It gives no other verdict. */
 static void proving(void)
 {
     zcb_verdict usual = proof_of(configured.method).verdict;
     zcb_device *device = new_device(ZCB_WAIT_FAST);
     zcb_method_info info = ZCB_INIT(zcb_method_info);
-    fault_run_proofs(true);
-    defer(replay_proofs, NULL);
+    run_proofs_in_this_round();
     if (!INSIST(zcb_prove(device, configured.method, &info)) || info.verdict == usual)
         return;
     if (info.verdict != ZCB_UNAVAILABLE || !fault_so_far().call || !names_fault(info.reason))
@@ -99,8 +92,7 @@ static void proving_while_wrapping(void)
     offer_heaps("udmabuf");
     producer camera = new_dma_buf(SUBJECT_BYTES);
     zcb_device *device = new_device(ZCB_WAIT_FAST);
-    fault_run_proofs(true);
-    defer(replay_proofs, NULL);
+    run_proofs_in_this_round();
     zcb_desc *desc = ZCB_DESC(.size = SUBJECT_BYTES, .flow = ZCB_TO_GPU, .gpu_use = ZCB_USE_SPARSE);
     subject *source = wrapped(device, fixed, desc);
     subject *target = new_subject(camera.view);

@@ -99,6 +99,18 @@ zcb_device *new_device(zcb_wait_mode wait)
     return device;
 }
 
+static void replay_proofs(void *unused)
+{
+    (void)unused;
+    fault_run_proofs(false);
+}
+
+void run_proofs_in_this_round(void)
+{
+    fault_run_proofs(true);
+    defer(replay_proofs, NULL);
+}
+
 typedef struct holdings {
     fault_holdings of_libc;
     long descriptors;

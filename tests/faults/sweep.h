@@ -24,6 +24,9 @@ void sweep_methods(scenario *play, uint32_t flags, bool wrapping);
 /* A new device on the rig's context, which is closed after the round. */
 zcb_device *new_device(zcb_wait_mode wait);
 
+/* Otherwise their findings are replayed, and no call of theirs fails. */
+void run_proofs_in_this_round(void);
+
 /* Whether the fault is one after which a buffer may have failed, and whether a device is lost. */
 bool bytes_may_be_lost(void);
 bool device_is_lost(void);
