@@ -36,8 +36,7 @@ static bool list_files(DIR *folder, listed_file **files, size_t *count)
     for (const struct dirent *entry; (entry = readdir(folder));) {
         if (!is_record(entry->d_name))
             continue;
-        bool is_full = (*count & (*count - 1)) == 0; /* the room doubles */
-        if (is_full && !list_grow(files, *count, *count ? *count : 1, sizeof **files))
+        if (!list_grow(files, *count, 1, sizeof **files))
             return false;
         listed_file *file = &(*files)[(*count)++];
         file->created_ns = reader_creation_time(dirfd(folder), entry->d_name);

@@ -7,7 +7,8 @@
 
 #include "tools/trace/run.h"
 
-/* Makes room for `more` items after `count`. `array` is the address of the array's pointer. */
+/* Makes room for `more` items after `count`, by doubling. `array` is the address of the array's
+ * pointer. */
 bool list_grow(void *array, size_t count, size_t more, size_t item_size);
 
 /* NULL stays NULL. False if memory ran out. */

@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,9 +10,15 @@ bool list_grow(void *array, size_t count, size_t more, size_t item_size)
 {
     if (more == 0)
         return true;
+    size_t room = 1;
+    while (room < count + more)
+        room *= 2;
     void *items;
     memcpy(&items, array, sizeof items);
-    items = reallocarray(items, count + more, item_size);
+    /* Some allocators copy at every realloc, even to the same size. */
+    if (malloc_usable_size(items) / item_size >= room)
+        return true;
+    items = reallocarray(items, room, item_size);
     if (items)
         memcpy(array, &items, sizeof items);
     return items != NULL;
