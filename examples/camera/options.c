@@ -1,9 +1,8 @@
 #include "options.h"
 
 #include <getopt.h>
-#include <string.h>
 
-#include "examples/video/format.h"
+#include "examples/video/option_values.h"
 
 const char options_help[] =
     "Usage: zcbuf-camera [OPTION]... [CAMERA]\n"
@@ -22,7 +21,7 @@ const char options_help[] =
     "  --rate N       frames a second\n";
 
 enum {
-    HEAP = 256,
+    HEAP = FIRST_LONG_OPTION,
     DEVICE,
     FRAMES,
     CHECK,
@@ -42,24 +41,6 @@ static const struct option known[] = {{"heap", required_argument, NULL, HEAP},
                                       {"rate", required_argument, NULL, RATE},
                                       {"help", no_argument, NULL, 'h'},
                                       {0}};
-
-static bool set_number(const char *name, uint32_t *number, failure *why)
-{
-    return (parse_number(optarg, strlen(optarg), INT32_MAX, number) && *number > 0) ||
-           fail(why, "%s %s is not a number from 1 to %d", name, quote(optarg).text, INT32_MAX);
-}
-
-static bool set_size(options *chosen, failure *why)
-{
-    ratio size;
-    if (!parse_pair(optarg, strlen(optarg), 'x', VIDEO_MAX_SIDE, &size) || !size.numerator ||
-        !size.denominator)
-        return fail(why, "--size %s is not WxH, each from 1 to %d", quote(optarg).text,
-                    VIDEO_MAX_SIDE);
-    chosen->width = size.numerator;
-    chosen->height = size.denominator;
-    return true;
-}
 
 /* `argument` is the last one that getopt has finished with. */
 static bool apply(options *chosen, int option, const char *argument, failure *why)
@@ -84,19 +65,15 @@ static bool apply(options *chosen, int option, const char *argument, failure *wh
         chosen->format = optarg;
         return true;
     case SIZE:
-        return set_size(chosen, why);
+        return read_size(optarg, &chosen->width, &chosen->height, why);
     case FRAMES:
-        return set_number("--frames", &chosen->frames, why);
+        return read_count("--frames", optarg, INT32_MAX, &chosen->frames, why);
     case PITCH:
-        return set_number("--pitch", &chosen->pitch, why);
+        return read_count("--pitch", optarg, INT32_MAX, &chosen->pitch, why);
     case RATE:
-        return set_number("--rate", &chosen->rate, why);
-    case ':':
-        return fail(why, "%s needs a value", quote(argument).text);
+        return read_count("--rate", optarg, INT32_MAX, &chosen->rate, why);
     default:
-        if (optopt && optopt < HEAP && optopt != 'h')
-            return fail(why, "%s is not an option", quote((char[]){'-', (char)optopt, 0}).text);
-        return fail(why, "%s is not an option", quote(argument).text);
+        return refuse_option(option, argument, why);
     }
 }
 

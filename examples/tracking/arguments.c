@@ -3,6 +3,8 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "examples/video/option_values.h"
+
 #define SCENE_FRAMES 100
 
 const char arguments_help[] =
@@ -20,7 +22,7 @@ const char arguments_help[] =
     "      --format NAME  their pixels: gray, nv12, nv21, yuv420p, yuv422p, yuv444p, ...\n";
 
 enum {
-    CHECK = 256,
+    CHECK = FIRST_LONG_OPTION,
     FRAMES,
     DEVICE,
     SIZE,
@@ -33,18 +35,6 @@ static const struct option known[] = {
     {"device", required_argument, NULL, DEVICE}, {"size", required_argument, NULL, SIZE},
     {"format", required_argument, NULL, FORMAT}, {0},
 };
-
-static bool set_size(options *chosen, failure *why)
-{
-    ratio size;
-    if (!parse_pair(optarg, strlen(optarg), 'x', VIDEO_MAX_SIDE, &size) || !size.numerator ||
-        !size.denominator)
-        return fail(why, "--size %s is not WxH, each from 1 to %d", quote(optarg).text,
-                    VIDEO_MAX_SIDE);
-    chosen->width = size.numerator;
-    chosen->height = size.denominator;
-    return true;
-}
 
 static bool set_input(options *chosen, const char *path, failure *why)
 {
@@ -72,7 +62,7 @@ static bool apply(options *chosen, int option, const char *word, failure *why)
         chosen->device = optarg;
         return true;
     case SIZE:
-        return set_size(chosen, why);
+        return read_size(optarg, &chosen->width, &chosen->height, why);
     case FRAMES:
         return (parse_number(optarg, strlen(optarg), UINT32_MAX, &chosen->frames) &&
                 chosen->frames > 0) ||
@@ -82,7 +72,7 @@ static bool apply(options *chosen, int option, const char *word, failure *why)
         return (chosen->pixels && chosen->pixels->order == PIXELS_LUMA) ||
                fail(why, "--format %s is neither gray nor YUV", quote(optarg).text);
     case ':':
-        return fail(why, "%s needs a value", quote(word).text);
+        return refuse_option(option, word, why);
     default:
         return fail(why, "unknown option %s", quote(word).text);
     }

@@ -1,5 +1,5 @@
-# The parser needs neither a device nor a file, so tests link it alone.
-add_library(zcbuf_video_y4m STATIC failure.c format.c y4m.c)
+# The parsers need neither a device nor a file, so tests and other programs link them alone.
+add_library(zcbuf_video_y4m STATIC failure.c format.c option_values.c y4m.c)
 target_include_directories(zcbuf_video_y4m PUBLIC ${PROJECT_SOURCE_DIR})
 
 # All but the kernels, so that a test can link faulty ones.

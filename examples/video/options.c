@@ -3,6 +3,8 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "option_values.h"
+
 const char options_help[] =
     "Usage: zcbuf-video [OPTION]... INPUT\n"
     "   or: zcbuf-video [OPTION]... --scene\n"
@@ -28,7 +30,7 @@ const char options_help[] =
     "Exit status: 0 for success, 1 for a failure or a failed check, 2 for a usage error.\n";
 
 enum {
-    CHECK = 256,
+    CHECK = FIRST_LONG_OPTION,
     FRAMES,
     SCENE,
     SIZE,
@@ -55,18 +57,6 @@ static const struct option known[] = {
     {"help", no_argument, NULL, 'h'},
     {NULL, 0, NULL, 0},
 };
-
-static bool set_size(options *chosen, const char *value, failure *why)
-{
-    ratio size;
-    if (!parse_pair(value, strlen(value), 'x', VIDEO_MAX_SIDE, &size) || !size.numerator ||
-        !size.denominator)
-        return fail(why, "--size %s is not WxH, each from 1 to %d", quote(value).text,
-                    VIDEO_MAX_SIDE);
-    chosen->width = size.numerator;
-    chosen->height = size.denominator;
-    return true;
-}
 
 static bool set_rate(options *chosen, const char *value, failure *why)
 {
@@ -127,27 +117,20 @@ static bool apply(options *chosen, int option, const char *argument, failure *wh
         chosen->device = optarg;
         return true;
     case FRAMES:
-        return (parse_number(optarg, strlen(optarg), UINT32_MAX, &chosen->frames) &&
-                chosen->frames > 0) ||
-               fail(why, "--frames %s is not a number from 1 to %u", quote(optarg).text,
-                    UINT32_MAX);
+        return read_count("--frames", optarg, UINT32_MAX, &chosen->frames, why);
     case FORMAT:
         chosen->pixels = pixel_format_named(optarg);
         return chosen->pixels || fail(why, "--format %s is not supported", quote(optarg).text);
     case SIZE:
-        return set_size(chosen, optarg, why);
+        return read_size(optarg, &chosen->width, &chosen->height, why);
     case RATE:
         return set_rate(chosen, optarg, why);
     case RANGE:
         return set_range(chosen, optarg, why);
     case POLICY:
         return set_policy(chosen, optarg, why);
-    case ':':
-        return fail(why, "%s needs a value", quote(argument).text);
     default:
-        if (optopt && optopt < CHECK && optopt != 'h')
-            return fail(why, "%s is not an option", quote((char[]){'-', (char)optopt, 0}).text);
-        return fail(why, "%s is not an option", quote(argument).text);
+        return refuse_option(option, argument, why);
     }
 }
 
