@@ -2,6 +2,9 @@
 set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_STRIP_FILES ON)
+# CPack before 3.19 ignores the script, and its package works all the same.
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/DebStaging.cmake)
+set(CPACK_ZCBUF_STRIP ${CMAKE_STRIP})
 set(CPACK_PACKAGE_CONTACT "The zcbuf authors" CACHE STRING "The maintainer that a package names")
 set(CPACK_PACKAGE_DESCRIPTION
 "zcbuf shares memory between the CPU and the GPU where sharing is faster, and
