@@ -99,7 +99,8 @@ typedef struct bench_workload {
     void (*describe)(const bench_rig *rig, unsigned size, struct job *work);
     unsigned size; /* its meaning is the job's */
     bool (*run)(bench_rig *rig, const struct job *work, bench_result *result);
-    double seconds; /* for the race; tuning takes up to a third as much again */
+    double seconds;     /* for the race; tuning takes up to a third as much again */
+    zcb_wait_mode wait; /* that the rig's device is to be opened with */
 } bench_workload;
 
 /* NULL past the last. */

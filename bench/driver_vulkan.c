@@ -195,12 +195,19 @@ static bool invalidate(port *output)
     return true;
 }
 
+/* Outside a recording, each is a submission. Within one, a GPU serves repeats from its cache. */
 static bool upload(port *input, void *queue, byte_range range)
 {
     const sides *both = input->staging;
-    vulkan_commands_copy(((vulkan_stream *)queue)->recording, both->host.buffer,
-                         both->device.buffer, range.offset, range.size);
-    return true;
+    vulkan_stream *stream = queue;
+    bool alone = !stream->recording;
+    if (alone && !runner_ok(vulkan_stream_open(stream)))
+        return false;
+    if (alone)
+        vulkan_commands_follow_queue(stream->recording);
+    vulkan_commands_copy(stream->recording, both->host.buffer, both->device.buffer, range.offset,
+                         range.size);
+    return !alone || runner_ok(vulkan_stream_flush(stream));
 }
 
 static bool download(port *output, void *queue, byte_range range)

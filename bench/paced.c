@@ -48,8 +48,10 @@ static double other_threads_cpu_us(void)
 
 /* Gives the CPU time of the driver's threads, for each frame. The way's includes it, and leaves out
  * only the producer's own part: the pixels, and its sleep until the next frame is due. */
-static double run_stream(trial *contest, size_t row, double length_us)
+static double run_stream(trial *contest)
 {
+    const size_t row = 0;
+    double length_us = contest->rig->race_us;
     sample taken;
     for (unsigned i = 0; i < UNTIMED_FRAMES; i++)
         if (!trial_measure(contest, row, &taken))
@@ -59,6 +61,7 @@ static double run_stream(trial *contest, size_t row, double length_us)
     double start = wall_us();
     for (unsigned i = 0; i < LEAST_FRAMES || (i * PERIOD_US < length_us && i < SERIES_CAPACITY);
          i++) {
+        rig_progress(contest->rig, "measuring", i * PERIOD_US / fmax(length_us, 1));
         sleep_until_us(start + (i + 1) * PERIOD_US);
         double own_start = thread_cpu_us();
         if (!trial_measure(contest, row, &taken))
@@ -72,44 +75,24 @@ static double run_stream(trial *contest, size_t row, double length_us)
     return others_us / (double)self->spans.count;
 }
 
-static bool run_with(const bench_rig *first, zcb_wait_mode wait, const job *work,
-                     bench_result *result)
-{
-    bool sleeps = wait == ZCB_WAIT_SLEEP;
-    zcb_device *device = NULL;
-    if (!zcbuf_ok(zcb_open(first->info.id, ZCB_OPTIONS(.wait = wait), &device)))
-        return false;
-    bench_rig *rig = bench_open(device, first->options);
-    trial contest = {.rig = rig, .work = work, .result = result, .measure = run_frame};
-    size_t row = result->row_count;
-    double others_us = 0;
-    bool ready = rig && trial_open(&contest);
-    if (ready) {
-        rig_progress(rig, "measuring", sleeps ? 0 : 0.5);
-        trial_enter(&contest, zcbuf_way_create((bench_methods){0}),
-                    sleeps ? BENCH_ZCBUF : BENCH_FORCED, sleeps ? "zcbuf" : "zcbuf:fast-wait");
-        others_us = run_stream(&contest, row, first->race_us);
-    }
-    trial_close(&contest);
-    bench_close(rig);
-    zcb_close(device);
-    if (!ready || result->rows[row].outcome != BENCH_MEASURED)
-        return ready;
-
-    /* A CPU device's kernels are CPU time themselves. */
-    bool has_target = sleeps && first->info.kind != ZCB_DEVICE_CPU;
-    add_figure(result,
-               (bench_figure){sleeps ? "percent_of_core" : "percent_of_core_fast",
-                              .value = 100 * result->rows[row].cpu_us / PERIOD_US, .unit = "%",
-                              .bound = has_target ? BENCH_AT_MOST : BENCH_NO_TARGET,
-                              .limit = PERCENT_LIMIT},
-               "share of one core with %s waits (%.0f us a frame in other threads)",
-               sleeps ? "sleeping" : "fast", others_us);
-    return true;
-}
-
 bool run_paced(bench_rig *rig, const job *work, bench_result *result)
 {
-    return run_with(rig, ZCB_WAIT_SLEEP, work, result) &&
-           run_with(rig, ZCB_WAIT_FAST, work, result);
+    trial contest = {.rig = rig, .work = work, .result = result, .measure = run_frame};
+    double others_us = 0;
+    bool ready = trial_open(&contest);
+    if (ready) {
+        trial_enter(&contest, zcbuf_way_create((bench_methods){0}), BENCH_ZCBUF, "zcbuf");
+        others_us = run_stream(&contest);
+    }
+    trial_close(&contest);
+    const bench_row *own = bench_fastest(result, BENCH_ZCBUF);
+    /* A CPU device's kernels are CPU time themselves, so it has no target. */
+    if (own)
+        add_figure(result,
+                   (bench_figure){
+                       "percent_of_core", .value = 100 * own->cpu_us / PERIOD_US, .unit = "%",
+                       .bound = rig->info.kind == ZCB_DEVICE_CPU ? BENCH_NO_TARGET : BENCH_AT_MOST,
+                       .limit = PERCENT_LIMIT},
+                   "share of one core, with %.0f us a frame in the driver's threads", others_us);
+    return ready;
 }

@@ -107,18 +107,7 @@ static bool run_burst(way *self, unsigned frames, sample *taken)
 typedef struct link_way {
     way base;
     port inputs[RING_DEPTH];
-    recording *recording;
 } link_way;
-
-static bool queue_uploads(link_way *self)
-{
-    for (unsigned i = 0; i < burst_frames(self->base.trial->rig); i++) {
-        port *input = &self->inputs[i % RING_DEPTH];
-        if (!input->route->send(input, input->queue, (byte_range){0, input->size}))
-            return false;
-    }
-    return true;
-}
 
 static bool get_pinned_inputs(way *base)
 {
@@ -137,29 +126,17 @@ static bool get_pinned_inputs(way *base)
     return true;
 }
 
-static bool record_uploads(way *base)
-{
-    link_way *self = (link_way *)base;
-    bench_rig *rig = base->trial->rig;
-    const replayer *calls = rig->driver->replayer;
-    if (!calls)
-        return true;
-    if (!calls->start(rig, &self->recording))
-        return false;
-    bool queued = queue_uploads(self);
-    return calls->stop(rig, self->recording) && queued;
-}
-
 static bool run_uploads(way *base, unsigned frames, sample *taken)
 {
-    link_way *self = (link_way *)base;
-    bench_rig *rig = base->trial->rig;
     double cpu_start = cpu_us();
     double start = wall_us();
-    bool sent = self->recording ? rig->driver->replayer->run(rig, self->recording)
-                                : queue_uploads(self) && rig_finish(rig);
+    for (unsigned i = 0; i < frames; i++) {
+        port *input = &((link_way *)base)->inputs[i % RING_DEPTH];
+        if (!input->route->send(input, input->queue, (byte_range){0, input->size}))
+            return false;
+    }
+    bool sent = rig_finish(base->trial->rig);
     *taken = (sample){.span_us = wall_us() - start, .cpu_us = cpu_us() - cpu_start};
-    base->frames += frames;
     return sent;
 }
 
@@ -167,8 +144,6 @@ static void close_link(way *base)
 {
     link_way *self = (link_way *)base;
     rig_finish(base->trial->rig);
-    if (self->recording)
-        base->trial->rig->driver->replayer->discard(self->recording);
     for (size_t i = 0; i < RING_DEPTH && self->inputs[i].route; i++)
         self->inputs[i].route->destroy(&self->inputs[i]);
     free(self);
@@ -176,8 +151,7 @@ static void close_link(way *base)
 
 static way *link_way_create(void)
 {
-    static const way_steps steps = {
-        .get_input = get_pinned_inputs, .get_others = record_uploads, .close = close_link};
+    static const way_steps steps = {.get_input = get_pinned_inputs, .close = close_link};
     link_way *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;

@@ -74,7 +74,7 @@ static void drop_out(trial *self, size_t index)
 static bool get_buffers(way *entrant)
 {
     const way_steps *steps = entrant->steps;
-    return steps->get_input(entrant) && steps->get_others(entrant) &&
+    return steps->get_input(entrant) && (!steps->get_others || steps->get_others(entrant)) &&
            (!steps->explain || steps->explain(entrant));
 }
 

@@ -16,7 +16,7 @@ typedef struct setting {
 
 typedef struct way_steps {
     bool (*get_input)(way *self);
-    bool (*get_others)(way *self); /* the output and the temporaries */
+    bool (*get_others)(way *self); /* the output and the temporaries; may be NULL */
 
     /* The steps of a frame. Only `work` is on the clock; the steps beside it may be NULL. */
     bool (*begin_fill)(way *self, void **input);

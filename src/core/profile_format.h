@@ -1,4 +1,4 @@
-/* The profile's text, which docs/choosing.md describes. Pure, and the same in every locale. */
+/* The profile's text, which docs/tune.md describes. Pure, and the same in every locale. */
 #ifndef ZCB_CORE_PROFILE_FORMAT_H
 #define ZCB_CORE_PROFILE_FORMAT_H
 

@@ -13,7 +13,9 @@ prefix="$scratch/my programs/zcbuf moved"
 libdir=$prefix/$(sed -n 's/^CMAKE_INSTALL_LIBDIR:PATH=//p' <<<"$output")
 
 echo "cmake --install"
-exits 0 env DESTDIR="$scratch/stage" cmake --install "$build_dir" --prefix "$scratch/first"
+# Naming the component gives the manifest another name than that which `sudo` may have left.
+exits 0 env DESTDIR="$scratch/stage" cmake --install "$build_dir" --prefix "$scratch/first" \
+    --component Unspecified
 [[ ! -e first ]] || fail "DESTDIR was ignored"
 mkdir "my programs"
 mv "stage$scratch/first" "$prefix"

@@ -13,6 +13,7 @@ typedef struct session {
     bench_result result;
     progress progress;
     json_t *document;
+    int workloads_begun; /* on this device */
     unsigned targets, targets_met;
     int status; /* EXIT_FAILURE once anything has gone wrong */
 } session;
@@ -156,23 +157,21 @@ static void report_result(session *self, const char *device)
     }
 }
 
-static void run_workloads(session *self, bench_rig *rig, const char *device)
+static void run_workloads(session *self, bench_rig *rig, const char *device, uint64_t wanted)
 {
-    uint64_t wanted = self->arguments.workloads;
-    int begun = 0;
     const bench_workload *workload;
     for (size_t i = 0; (workload = bench_workload_at(i)); i++) {
         if (!(wanted >> i & 1))
             continue;
-        begun++;
+        self->workloads_begun++;
         const char *why_not = bench_inapplicable(rig, workload);
         if (why_not) {
             complain("note: %s %s was skipped: %s", device, workload->name, why_not);
             recorded(self, bench_json_add_failure(self->document, device, workload->name, why_not));
             continue;
         }
-        progress_begin(&self->progress, "[%d/%d] %s %s", begun, __builtin_popcountll(wanted),
-                       device, workload->name);
+        progress_begin(&self->progress, "[%d/%d] %s %s", self->workloads_begun,
+                       __builtin_popcountll(self->arguments.workloads), device, workload->name);
         bool ran = bench_run(rig, workload, &self->result);
         progress_end(&self->progress);
         if (ran)
@@ -182,18 +181,20 @@ static void run_workloads(session *self, bench_rig *rig, const char *device)
     }
 }
 
-static void run_device(session *self, const zcb_device_info *info)
+/* Runs the chosen workloads that wait in this mode. False if the device cannot run any. */
+static bool run_in_mode(session *self, const char *id, zcb_wait_mode wait)
 {
-    recorded(self, bench_json_add_device(self->document, info));
-    if (!self->arguments.json) {
-        fputs(info == self->chosen.all ? "" : "\n", stdout);
-        print_device(info);
-        fflush(stdout);
-    }
+    uint64_t wanted = self->arguments.workloads;
+    const bench_workload *workload;
+    for (size_t i = 0; (workload = bench_workload_at(i)); i++)
+        if (workload->wait != wait)
+            wanted &= ~(UINT64_C(1) << i);
+    if (!wanted)
+        return true;
     zcb_device *device = NULL;
-    if (zcb_open(info->id, NULL, &device) != ZCB_OK) {
-        report_failure(self, info->id, NULL, zcb_error());
-        return;
+    if (zcb_open(id, ZCB_OPTIONS(.wait = wait), &device) != ZCB_OK) {
+        report_failure(self, id, NULL, zcb_error());
+        return false;
     }
 
     const bench_options *typed = &self->arguments.options;
@@ -205,15 +206,30 @@ static void run_device(session *self, const zcb_device_info *info)
         if (find_methods(device, typed->forced[i], &options.forced[options.forced_count]))
             options.forced_count++;
 
-    progress_begin(&self->progress, "%s: building the kernels", info->id);
+    progress_begin(&self->progress, "%s: building the kernels", id);
     bench_rig *rig = bench_open(device, &options);
     progress_end(&self->progress);
-    if (rig)
-        run_workloads(self, rig, info->id);
+    bool opened = rig != NULL;
+    if (opened)
+        run_workloads(self, rig, id, wanted);
     else
-        report_failure(self, info->id, NULL, bench_error());
+        report_failure(self, id, NULL, bench_error());
     bench_close(rig);
     zcb_close(device);
+    return opened;
+}
+
+static void run_device(session *self, const zcb_device_info *info)
+{
+    recorded(self, bench_json_add_device(self->document, info));
+    if (!self->arguments.json) {
+        fputs(info == self->chosen.all ? "" : "\n", stdout);
+        print_device(info);
+        fflush(stdout);
+    }
+    self->workloads_begun = 0;
+    if (run_in_mode(self, info->id, ZCB_WAIT_FAST))
+        run_in_mode(self, info->id, ZCB_WAIT_SLEEP);
 }
 
 /* With no document this only finds out, before the long run, whether the file can be written. */

@@ -53,8 +53,9 @@ static attempt try_library(const char *file)
     cl_int code = zcb_cl.clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
     if (code != CL_SUCCESS || !count)
         return ZCB_FAIL_DRIVER(NO_USE, code,
-                               "%s finds no platform (%s); install the GPU's driver, or "
-                               "pocl-opencl-icd for the CPU, and look in /etc/OpenCL/vendors",
+                               "%s finds no platform (clGetPlatformIDs gave %s); install the "
+                               "GPU's driver, or pocl-opencl-icd for the CPU, and look in "
+                               "/etc/OpenCL/vendors",
                                file ? file : "the program's own OpenCL library",
                                zcb_opencl_code_name(code));
     platform_count = (cl_uint)zcb_min(count, MOST_PLATFORMS);
