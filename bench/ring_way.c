@@ -1,4 +1,4 @@
-/* Frames in flight through a zcb_ring, with all three stages on one thread and one queue. */
+/* Frames in flight through a zcb_ring, with all three stages on one thread. */
 #include <stdlib.h>
 
 #include "bench/failure.h"
@@ -48,11 +48,19 @@ static bool begin_fill(way *base, void **input)
     return true;
 }
 
+/* zcbuf overlaps copies by itself. Shared frames have only kernels, which need queues for that. */
+static void *queue_for(const way *base, const zcb_frame *frame)
+{
+    const bench_rig *rig = base->trial->rig;
+    bool alternates = base->row->input.verdict == ZCB_SHARED && rig->queue_count >= RING_DEPTH;
+    return rig->queues[alternates ? frame->number % RING_DEPTH : 0];
+}
+
 static bool launch_on(const way *base, const zcb_frame *frame)
 {
     const job *work = base->trial->work;
     zcb_use uses[] = {ZCB_USE(frame->input, ZCB_READ), ZCB_USE(frame->output, ZCB_OVERWRITE)};
-    batch all = way_batch(base, base->trial->rig->queues[0], 0, work->items);
+    batch all = way_batch(base, queue_for(base, frame), 0, work->items);
     all.input = RUNNER_BUFFER(uses[0]);
     all.output = RUNNER_BUFFER(uses[1]);
     if (!zcbuf_ok(runner_prepare(all.gpu, all.queue, uses, 2)))

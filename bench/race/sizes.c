@@ -59,14 +59,14 @@ static bool run(bench_rig *rig, const job *work, bench_result *result)
 }
 
 const bench_workload race_sizes[RACE_SIZES] = {
-    {"45p", "race", describe_gray_by_opencv, 45, run, 0.3},
-    {"90p", "race", describe_gray_by_opencv, 90, run, 0.3},
-    {"135p", "race", describe_gray_by_opencv, 135, run, 0.3},
-    {"180p", "race", describe_gray_by_opencv, 180, run, 0.3},
-    {"270p", "race", describe_gray_by_opencv, 270, run, 0.4},
-    {"360p", "race", describe_gray_by_opencv, 360, run, 0.4},
-    {"540p", "race", describe_gray_by_opencv, 540, run, 0.5},
-    {"720p", "race", describe_gray_by_opencv, 720, run, 1.2},
-    {"1080p", "race", describe_gray_by_opencv, 1080, run, 1.6},
-    {"4k", "race", describe_gray_by_opencv, 2160, run, 3.5},
+    {"45p", "race", describe_gray_by_opencv, 45, run, .seconds = 0.3},
+    {"90p", "race", describe_gray_by_opencv, 90, run, .seconds = 0.3},
+    {"135p", "race", describe_gray_by_opencv, 135, run, .seconds = 0.3},
+    {"180p", "race", describe_gray_by_opencv, 180, run, .seconds = 0.3},
+    {"270p", "race", describe_gray_by_opencv, 270, run, .seconds = 0.4},
+    {"360p", "race", describe_gray_by_opencv, 360, run, .seconds = 0.4},
+    {"540p", "race", describe_gray_by_opencv, 540, run, .seconds = 0.5},
+    {"720p", "race", describe_gray_by_opencv, 720, run, .seconds = 1.2},
+    {"1080p", "race", describe_gray_by_opencv, 1080, run, .seconds = 1.6},
+    {"4k", "race", describe_gray_by_opencv, 2160, run, .seconds = 3.5},
 };

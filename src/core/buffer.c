@@ -187,40 +187,17 @@ zcb_status zcb_buffer_publish(zcb_buffer *buffer, zcb_status status, zcb_buffer 
     return ZCB_OK;
 }
 
-/* Such a buffer's copies can go on while the kernels of other frames run. */
-static void put_in_flight(zcb_buffer *buffer)
+zcb_status zcb_alloc(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer)
 {
-    zcb_need *need = &buffer->need;
-    need->in_flight =
-        buffer->device->overlaps_copies && !(need->flags & (ZCB_CPU_AT_REST | ZCB_LEARN));
-    if (need->in_flight && need->flow == ZCB_TO_GPU)
-        need->flags |= ZCB_UPLOAD_EARLY;
-}
-
-static zcb_status allocate(zcb_device *device, const zcb_desc *desc, bool in_flight,
-                           zcb_buffer **buffer)
-{
+    ZCB_REQUIRE(buffer);
     *buffer = NULL;
     ZCB_TRY(zcb_check_device(device));
     zcb_buffer *made;
     ZCB_TRY(zcb_buffer_start(device, desc, false, &made));
-    if (in_flight)
-        put_in_flight(made);
     zcb_status status = zcb_place_patiently(made, NULL);
     if (status == ZCB_OK && made->need.flags & ZCB_FIXED_ADDRESS)
         zcb_address_record(made, zcb_block_data(made->place.host));
     return zcb_buffer_publish(made, status, buffer);
-}
-
-zcb_status zcb_alloc(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer)
-{
-    ZCB_REQUIRE(buffer);
-    return allocate(device, desc, false, buffer);
-}
-
-zcb_status zcb_alloc_in_flight(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer)
-{
-    return allocate(device, desc, true, buffer);
 }
 
 static zcb_status examine(zcb_buffer *buffer, unsigned char *data, zcb_mapping *mapping)

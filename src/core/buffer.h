@@ -120,9 +120,6 @@ struct zcb_buffer {
 /* What zcb_alloc would ask the chooser, after the same checks. */
 zcb_status zcb_need_from_desc(zcb_device *device, const zcb_desc *desc, zcb_need *need);
 
-/* zcb_alloc, for one of several frames that the GPU has at once. */
-zcb_status zcb_alloc_in_flight(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer);
-
 /* The steps of making a buffer. The last takes the status of those between, and discards the
  * buffer if they failed. */
 zcb_status zcb_buffer_start(zcb_device *device, const zcb_desc *desc, bool wrapped,

@@ -56,25 +56,13 @@ static bool gpu_may_return(const zcb_need *need)
     return need->gpu_use == ZCB_USE_UNKNOWN || need->flow == ZCB_GPU_ONLY;
 }
 
-/* An input has three times an output's bound, so that a colour frame and its gray change together.
- * The bounds below were measured on an H100 over PCIe 5. */
-static bool is_past(const zcb_need *need, size_t output_bound)
-{
-    return need->size >= (need->flow == ZCB_TO_GPU ? 3 : 1) * output_bound;
-}
-
 /* Byte-wide accesses fill the link less well than DMA does. From some size on, a copy draws level
- * with them, and wins in bands. */
+ * with them, and wins in bands. Measured on an H100 over PCIe 5. The bounds stand as 3 to 1, so
+ * that a colour frame and its gray change together. */
 static bool dma_beats_narrow_access(const zcb_need *need)
 {
-    return need->in_bands && need->gpu_width == ZCB_NARROW && is_past(need, 3 * ZCB_MIB);
-}
-
-/* Kernels leave the link idle as they start and end, and copies that overlap them do not. */
-static bool dma_keeps_link_fuller(const zcb_need *need)
-{
-    return need->in_flight && need->gpu_use == ZCB_USE_ONCE && need->flow != ZCB_BOTH_WAYS &&
-           is_past(need, 3 * ZCB_MIB / 2);
+    size_t bound = (need->flow == ZCB_TO_GPU ? 9 : 3) * ZCB_MIB;
+    return need->in_bands && need->gpu_width == ZCB_NARROW && need->size >= bound;
 }
 
 static judgement judge_mirror(const zcb_need *need, zcb_device_kind kind)
@@ -93,9 +81,6 @@ static judgement judge_mirror(const zcb_need *need, zcb_device_kind kind)
     if (kind == ZCB_DEVICE_DISCRETE && gpu_may_return(need))
         return (judgement){RANK_BEST, "the GPU returns to the bytes, so one copy beats crossing "
                                       "the link each time"};
-    if (dma_keeps_link_fuller(need))
-        return (judgement){
-            RANK_BEST, "in a ring, copies that overlap other frames' kernels keep the link fuller"};
     if (dma_beats_narrow_access(need))
         return (judgement){RANK_BEST, "at this size a copy crosses the link faster than narrow "
                                       "accesses do; bracket it in bands to overlap the kernels"};
@@ -149,11 +134,10 @@ static judgement judge(const zcb_need *need, zcb_device_kind kind, const zcb_met
     return judged;
 }
 
-/* The timed kernel moves whole vectors, a frame at a time. That says nothing of narrow accesses
- * across a link, or of frames that overlap. */
+/* The timed kernel moves whole vectors, which says nothing of narrow accesses across a link. */
 static bool timings_apply(const zcb_need *need, zcb_device_kind kind)
 {
-    return need->timings && need->flow != ZCB_GPU_ONLY && !dma_keeps_link_fuller(need) &&
+    return need->timings && need->flow != ZCB_GPU_ONLY &&
            !(kind == ZCB_DEVICE_DISCRETE && need->gpu_width == ZCB_NARROW);
 }
 

@@ -22,8 +22,7 @@ typedef struct zcb_need {
     bool misaligned; /* for the device's kernels */
     bool dma_buf;
     bool unmappable;
-    bool in_bands;  /* a mirror's copies of one band would overlap the kernels on another */
-    bool in_flight; /* they would overlap the kernels on a ring's other frames */
+    bool in_bands; /* a mirror's copies of one band would overlap the kernels on another */
 } zcb_need;
 
 typedef struct zcb_candidate {

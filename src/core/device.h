@@ -50,6 +50,7 @@ struct zcb_device {
     zcb_descriptors descriptors;
     zcb_totals totals;
     _Atomic uint64_t fence_clock;
+    _Atomic uint64_t usual_wait_ns; /* of those that sleep */
     pthread_mutex_t proof_lock;
     struct zcb_profile *profile;    /* under proof_lock */
     _Atomic(zcb_timings *) timings; /* NULL unless the device was tuned */

@@ -18,8 +18,7 @@ enum {
     LONG_SPIN_NS = 10000000,
     /* Between polls of the event, which alone tells of failed work. */
     BEACON_WATCH_NS = 50000,
-    /* Waking costs tens of microseconds of CPU time, so a shorter first nap would save nothing. */
-    FIRST_SLEEP_NS = 150000,
+    SHORTEST_FIRST_NAP_NS = 50000,
     /* A driver's sleep wakes a thread of its own too, which costs more than the first few naps. */
     NAP_NS = 500000
 };
@@ -156,45 +155,69 @@ static zcb_status poll_once(zcb_fence *fence)
     return fence->fd >= 0 ? wait_for_fd(fence->fd, 0) : fence->device->backend->wait(fence, false);
 }
 
-static uint64_t earlier(uint64_t a, uint64_t b)
+static uint64_t lesser(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
 }
 
-/* How long a wait polls before it is left to the driver. */
-static uint64_t patience(const zcb_device *device, bool spins)
+/* Naps, and after `patience_ns` leaves an endless wait to the driver. */
+static zcb_status nap_until(zcb_fence *fence, uint64_t start, uint64_t deadline,
+                            uint64_t patience_ns)
 {
-    if (device->wait == ZCB_WAIT_SLEEP)
-        return device->driver_sleeps ? NAP_NS : ZCB_FOREVER;
-    if (!spins)
-        return 0;
-    return device->driver_never_spins ? LONG_SPIN_NS : SPIN_NS;
+    zcb_status status = ZCB_TIMEOUT;
+    for (uint64_t now = zcb_now(); status == ZCB_TIMEOUT && now < deadline; now = zcb_now()) {
+        if (deadline == ZCB_FOREVER && now - start >= patience_ns)
+            return fence->device->backend->wait(fence, true);
+        zcb_nap(start, deadline);
+        status = poll_once(fence);
+    }
+    return status;
+}
+
+/* Each waking costs CPU time, so the first nap is as long as recent waits were. It shrinks until it
+ * proves too short, which is the only way to see that they have got shorter. */
+static zcb_status sleep_until(zcb_fence *fence, uint64_t start, uint64_t deadline)
+{
+    zcb_device *device = fence->device;
+    uint64_t usual_ns = atomic_load(&device->usual_wait_ns);
+    zcb_sleep(lesser(usual_ns > SHORTEST_FIRST_NAP_NS ? usual_ns : SHORTEST_FIRST_NAP_NS,
+                     deadline - start));
+    zcb_status status = poll_once(fence);
+    usual_ns -= usual_ns / 16;
+    if (status == ZCB_TIMEOUT) {
+        status = nap_until(fence, start, deadline, device->driver_sleeps ? NAP_NS : ZCB_FOREVER);
+        usual_ns = lesser(zcb_now() - start, NAP_NS);
+    }
+    atomic_store(&device->usual_wait_ns, usual_ns);
+    return status;
+}
+
+static zcb_status spin_until(zcb_fence *fence, uint64_t end)
+{
+    zcb_status status = ZCB_TIMEOUT;
+    for (uint64_t now = zcb_now(); status == ZCB_TIMEOUT && now < end; now = zcb_now()) {
+        watch_beacon(fence, lesser(now + BEACON_WATCH_NS, end));
+        status = poll_once(fence);
+    }
+    return status;
 }
 
 static zcb_status wait_until(zcb_fence *fence, uint64_t start, uint64_t deadline)
 {
+    const zcb_device *device = fence->device;
     if (fence->fd >= 0)
         return wait_for_fd(fence->fd, deadline);
-    const zcb_device *device = fence->device;
-    bool sleeps = device->wait == ZCB_WAIT_SLEEP;
+    if (start >= deadline)
+        return ZCB_TIMEOUT;
+    if (device->wait == ZCB_WAIT_SLEEP)
+        return sleep_until(fence, start, deadline);
     /* Spinning would take a core, or power, from a device that shares them with the CPU. */
-    bool spins = !sleeps && device->info.kind == ZCB_DEVICE_DISCRETE;
-    uint64_t polling_ns = patience(device, spins);
-
     zcb_status status = ZCB_TIMEOUT;
-    for (uint64_t now = start; status == ZCB_TIMEOUT && now < deadline; now = zcb_now()) {
-        bool polls = now - start < polling_ns;
-        if (!polls && deadline == ZCB_FOREVER)
-            return device->backend->wait(fence, true);
-        if (polls && spins)
-            watch_beacon(fence, earlier(now + BEACON_WATCH_NS, deadline));
-        else if (sleeps && now == start)
-            zcb_sleep(earlier(FIRST_SLEEP_NS, deadline - now));
-        else
-            zcb_nap(start, deadline);
-        status = poll_once(fence);
+    if (device->info.kind == ZCB_DEVICE_DISCRETE) {
+        uint64_t spin_ns = device->driver_never_spins ? LONG_SPIN_NS : SPIN_NS;
+        status = spin_until(fence, lesser(start + spin_ns, deadline));
     }
-    return status;
+    return status == ZCB_TIMEOUT ? nap_until(fence, start, deadline, 0) : status;
 }
 
 /* Failed work counts as finished, so its memory is given back. But it may be only the question that

@@ -8,9 +8,7 @@
 
 enum {
     STAGES = ZCB_STAGE_READ + 1,
-    DEEPEST_RING = 1024,
-    /* The CPU has one frame, so with fewer the GPU seldom has two at once. */
-    OVERLAPPING_DEPTH = 3
+    DEEPEST_RING = 1024
 };
 
 typedef struct slot {
@@ -47,20 +45,20 @@ static zcb_ring *new_ring(size_t depth)
     return ring;
 }
 
-/* The output is chosen with the input. Its copy hides behind the next input's, so it needs one. */
 static zcb_status fill_slot(zcb_ring *ring, slot *empty, zcb_device *device, const zcb_desc *input,
                             const zcb_desc *output)
 {
     zcb_buffer **buffers = empty->buffers;
     zcb_buffer *const *firsts = ring->slots[0].buffers;
-    bool overlaps = input && ring->depth >= OVERLAPPING_DEPTH;
     if (input) {
-        ZCB_TRY((overlaps ? zcb_alloc_in_flight : zcb_alloc)(device, input, &buffers[0]));
+        ZCB_TRY(zcb_alloc(device, input, &buffers[0]));
         zcb_learning_enrol(buffers[0], false, firsts[0], firsts[1]);
-        overlaps = overlaps && buffers[0]->place.twin;
+        /* So that a copy does not wait on the caller's queue, behind the frames before it. */
+        if (ring->depth > 1 && device->overlaps_copies && buffers[0]->need.flow == ZCB_TO_GPU)
+            buffers[0]->need.flags |= ZCB_UPLOAD_EARLY;
     }
     if (output) {
-        ZCB_TRY((overlaps ? zcb_alloc_in_flight : zcb_alloc)(device, output, &buffers[1]));
+        ZCB_TRY(zcb_alloc(device, output, &buffers[1]));
         zcb_learning_enrol(buffers[1], true, firsts[1], firsts[0]);
     }
     return ZCB_OK;

@@ -113,11 +113,6 @@ TEST_ONCE(across_a_link_data_read_once_is_shared_and_data_reused_is_copied)
     assert_string_equal(choice_on(rig.device, frame).method, mirror_name());
 }
 
-static bool is_card_on(const char *api)
-{
-    return rig.info.kind == ZCB_DEVICE_DISCRETE && strcmp(rig.info.api, api) == 0;
-}
-
 TEST_ONCE(large_narrow_frames_are_copied_only_where_bands_overlap)
 {
     require_sharing();
@@ -126,40 +121,9 @@ TEST_ONCE(large_narrow_frames_are_copied_only_where_bands_overlap)
     if (rig.info.kind != ZCB_DEVICE_DISCRETE)
         skip_because("the device is not across a link");
     assert_int_equal(choice_on(rig.device, frame).verdict,
-                     is_card_on("cuda") ? ZCB_COPIED : ZCB_SHARED);
+                     strcmp(rig.info.api, "cuda") == 0 ? ZCB_COPIED : ZCB_SHARED);
     frame->size = 2 * MIB;
     assert_int_equal(choice_on(rig.device, frame).verdict, ZCB_SHARED);
-}
-
-static void check_ring(size_t depth, size_t pixels, zcb_policy input_policy, zcb_verdict verdict)
-{
-    note("depth %zu, %zu pixels, policy %d", depth, pixels, input_policy);
-    zcb_desc *input = ZCB_DESC(.size = 3 * pixels, .flow = ZCB_TO_GPU, .gpu_use = ZCB_USE_ONCE,
-                               .policy = input_policy);
-    zcb_desc *output = ZCB_DESC(.size = pixels, .flow = ZCB_TO_CPU, .gpu_use = ZCB_USE_ONCE);
-    zcb_ring *ring = NULL;
-    zcb_frame *frame = NULL;
-    OK(zcb_ring_create(rig.device, input, output, depth, &ring));
-    OK(zcb_ring_take(ring, ZCB_STAGE_FILL, ZCB_POLL, &frame));
-    zcb_use fill = ZCB_USE(frame->input, ZCB_OVERWRITE);
-    OK(zcb_cpu_begin(&fill));
-    OK(zcb_cpu_end(&fill));
-    zcb_buffer_info infos[] = {info_of(frame->input), info_of(frame->output)};
-    OK(zcb_ring_destroy(ring));
-    CHECK(infos[0].verdict == verdict && infos[1].verdict == verdict);
-    assert_int_equal(infos[0].bytes_to_gpu, verdict == ZCB_COPIED ? input->size : 0);
-}
-
-TEST_ONCE(a_deep_ring_of_large_frames_copies_both_ways_and_uploads_early)
-{
-    if (rig.info.kind != ZCB_DEVICE_DISCRETE)
-        skip_because("the device is not across a link");
-    require_sharing();
-    bool overlaps = is_card_on("cuda") || is_card_on("opencl");
-    check_ring(3, 2 * MIB, ZCB_FASTEST, overlaps ? ZCB_COPIED : ZCB_SHARED);
-    check_ring(3, 2 * MIB, ZCB_MUST_SHARE, ZCB_SHARED);
-    check_ring(3, MIB, ZCB_FASTEST, ZCB_SHARED);
-    check_ring(2, 2 * MIB, ZCB_FASTEST, ZCB_SHARED);
 }
 
 TEST_ONCE(a_cpu_device_shares_even_data_that_is_reused)

@@ -77,6 +77,22 @@ TEST_EACH(one_thread_drives_a_ring_of_any_depth)
     }
 }
 
+TEST_EACH(a_cards_upload_starts_as_soon_as_a_frame_is_filled)
+{
+    bool overlaps = rig.info.kind == ZCB_DEVICE_DISCRETE &&
+                    (strcmp(rig.info.api, "cuda") == 0 || strcmp(rig.info.api, "opencl") == 0);
+    for (size_t depth = 1; depth <= 2; depth++) {
+        note("depth %zu", depth);
+        zcb_ring *ring = new_ring(depth);
+        zcb_frame *frame = take(ring, ZCB_STAGE_FILL, 0);
+        do_stage(ring, ZCB_STAGE_FILL, frame);
+        COPIED(frame->input, overlaps && depth > 1 ? 64 : 0, 0);
+        advance(ring, ZCB_STAGE_WORK, 0);
+        COPIED(frame->input, 64, 0);
+        advance(ring, ZCB_STAGE_READ, 0);
+    }
+}
+
 TEST_EACH(filling_goes_on_while_the_gpu_is_busy)
 {
     require_gate();

@@ -152,13 +152,6 @@ TEST(timings_of_wide_kernels_leave_narrow_ones_to_the_rules)
                         "mirror");
 }
 
-TEST(timings_of_single_frames_leave_a_rings_copies_alone)
-{
-    board slow_copy = card;
-    slow_copy.timings.costs[2].gpu_write_ns = 1;
-    assert_string_equal(BY_TIMINGS(slow_copy, OUTPUT, .in_flight = true), "mirror");
-}
-
 TEST(memory_that_comes_sooner_wins_a_tie_from_its_size_on)
 {
     board vulkan = card;
@@ -225,7 +218,6 @@ int main(void)
         cmocka_unit_test(sparse_use_pays_for_a_whole_copy_but_for_few_shared_bytes),
         cmocka_unit_test(noise_does_not_change_a_cards_choices),
         cmocka_unit_test(timings_of_wide_kernels_leave_narrow_ones_to_the_rules),
-        cmocka_unit_test(timings_of_single_frames_leave_a_rings_copies_alone),
         cmocka_unit_test(memory_that_comes_sooner_wins_a_tie_from_its_size_on),
         cmocka_unit_test(timings_from_a_busy_machine_must_win_by_more),
         cmocka_unit_test(timings_move_no_obstacle),
