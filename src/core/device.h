@@ -27,7 +27,7 @@ struct zcb_device {
     zcb_device_info info;
     size_t largest_allocation;
     bool gives_addresses;    /* kernels take pointers, so an offset needs no aligned base */
-    bool driver_sleeps;      /* the driver's own wait honours ZCB_WAIT_SLEEP */
+    bool driver_sleeps;      /* the driver's own wait can honour ZCB_WAIT_SLEEP */
     bool driver_never_spins; /* so it wakes late, even in the fast mode */
     bool overlaps_copies;    /* copies on own_queue run beside the kernels on other queues */
     bool overlaps_bands;     /* even into one part of a buffer while kernels use another */

@@ -20,7 +20,7 @@ enum {
     BEACON_WATCH_NS = 50000,
     SHORTEST_FIRST_NAP_NS = 50000,
     /* A driver's sleep wakes a thread of its own too, which costs more than the first few naps. */
-    NAP_NS = 500000
+    NAP_NS = 1000000
 };
 
 static zcb_status new_fence(zcb_device *device, zcb_fence **made)
@@ -39,6 +39,9 @@ static zcb_status new_fence(zcb_device *device, zcb_fence **made)
     fence->queue_id = 0;
     fence->fd = -1;
     fence->beacon = NULL;
+    /* Merely being ready to sleep has a price in some drivers. */
+    fence->driver_sleeps = device->wait == ZCB_WAIT_SLEEP && device->driver_sleeps &&
+                           atomic_load(&device->usual_wait_ns) > NAP_NS * 3 / 4;
     atomic_init(&fence->references, 1);
     atomic_init(&fence->done, false);
     return ZCB_OK;
@@ -185,7 +188,7 @@ static zcb_status sleep_until(zcb_fence *fence, uint64_t start, uint64_t deadlin
     zcb_status status = poll_once(fence);
     usual_ns -= usual_ns / 16;
     if (status == ZCB_TIMEOUT) {
-        status = nap_until(fence, start, deadline, device->driver_sleeps ? NAP_NS : ZCB_FOREVER);
+        status = nap_until(fence, start, deadline, fence->driver_sleeps ? NAP_NS : ZCB_FOREVER);
         usual_ns = lesser(zcb_now() - start, NAP_NS);
     }
     atomic_store(&device->usual_wait_ns, usual_ns);

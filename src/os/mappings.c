@@ -14,6 +14,7 @@ typedef struct area {
     uintptr_t end;
     bool readable;
     bool writable;
+    bool writes_back;
     zcb_memory_kind kind;
 } area;
 
@@ -22,14 +23,23 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* Shared memory that is known by its name to be plain RAM. */
+static bool is_ram_file(const char *name)
+{
+    static const char *const prefixes[] = {"/dev/zero",     "/dev/shm/", "/dev/hugepages/",
+                                           "/dev/ashmem",   "/memfd:",   "/SYSV",
+                                           "/anon_hugepage"};
+    for (size_t i = 0; i < ZCB_COUNT(prefixes); i++) {
+        if (starts_with(name, prefixes[i]))
+            return true;
+    }
+    return false;
+}
+
 static zcb_memory_kind kind_of(const char *name, bool shared)
 {
-    static const char *const plain_devices[] = {"/dev/zero", "/dev/shm/", "/dev/hugepages/",
-                                                "/dev/ashmem"};
-    for (size_t i = 0; i < ZCB_COUNT(plain_devices); i++) {
-        if (starts_with(name, plain_devices[i]))
-            return ZCB_MEMORY_FILE;
-    }
+    if (is_ram_file(name))
+        return ZCB_MEMORY_FILE;
     if (starts_with(name, "/dev/") || starts_with(name, "/dmabuf") ||
         starts_with(name, "anon_inode:"))
         return ZCB_MEMORY_DEVICE;
@@ -53,7 +63,9 @@ static bool parse_area(char *line, area *parsed)
         at += strspn(at, " ");
         at += strcspn(at, " \n");
     }
-    parsed->kind = kind_of(at + strspn(at, " "), shared);
+    const char *name = at + strspn(at, " ");
+    parsed->kind = kind_of(name, shared);
+    parsed->writes_back = shared && name[0] == '/' && !is_ram_file(name);
     return true;
 }
 
@@ -91,6 +103,7 @@ zcb_mapping zcb_examine_mapping(const void *data, size_t size)
         if (next.begin > at || !(next.readable || next.writable))
             break;
         mapping.writable &= next.writable;
+        mapping.writes_back |= next.writes_back;
         if (next.kind > mapping.kind)
             mapping.kind = next.kind;
         at = next.end;

@@ -17,6 +17,7 @@ typedef enum zcb_memory_kind {
 typedef struct zcb_mapping {
     zcb_memory_kind kind; /* the hardest in the range */
     bool writable;        /* all of it */
+    bool writes_back;     /* some of it, to a file that may be on a disk */
     bool readable;        /* all of it; if not, `fault` is the first address that is not */
     uintptr_t fault;
     int error; /* an errno, if nothing could be found out for now */

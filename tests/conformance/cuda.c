@@ -122,6 +122,30 @@ TEST_ONCE_ON("cuda", a_bands_copies_wait_neither_for_earlier_kernels_nor_for_lat
     ON_CPU(output, ZCB_READ);
 }
 
+TEST_ONCE_ON("cuda", long_sleeping_waits_go_to_the_driver_and_never_spin_there)
+{
+    size_t (*spins)(void) =
+        (size_t(*)(void))zcb_driver_function(rig.device, "standin_cuda_spinning_waits");
+    if (!spins)
+        skip_because("only the stand-in tells of spinning");
+    size_t (*calls)(const char *) =
+        (size_t(*)(const char *))zcb_driver_function(rig.device, "standin_cuda_calls");
+    zcb_device *device = another_device(ZCB_OPTIONS(.wait = ZCB_WAIT_SLEEP));
+    zcb_buffer *buffer = filled(alloc_on(device, ZCB_DESC(.size = SMALL, .gpu_use = ZCB_USE_ONCE)));
+    size_t spun = spins();
+    size_t blocked = calls("cuEventSynchronize");
+    /* The first wait shows how long they are. A busy machine may rob any one of its length. */
+    for (int frame = 0; frame < 50 && calls("cuEventSynchronize") == blocked; frame++) {
+        gate_close(rig.queue);
+        ON_GPU(buffer, ZCB_WRITE);
+        zcb_use read = ZCB_USE(buffer, ZCB_READ);
+        OK(waits_for_gate(call_cpu_begin, &read));
+        OK(zcb_cpu_end(&read));
+    }
+    CHECK(calls("cuEventSynchronize") > blocked);
+    assert_int_equal(spins(), spun);
+}
+
 /* Enough frames for the words that streams set to be used again. */
 TEST_ONCE_ON("cuda", no_wait_ends_on_what_a_stream_stored_for_an_earlier_frame)
 {

@@ -54,7 +54,19 @@ TEST_ONCE_ON("vulkan", a_card_takes_an_upload_in_its_own_memory_while_there_is_r
     OK(zcb_alloc(rig.device, &upload, &too_large));
     const char *method = info_of(too_large).method;
     OK(zcb_release(too_large));
-    assert_string_equal(method, "vulkan.cached");
+    /* The first, where the system has huge pages. */
+    CHECK(strcmp(method, HOST_POINTER) == 0 || strcmp(method, "vulkan.cached") == 0);
+}
+
+/* NVIDIA's driver is kept from pages that it cannot pin, and a memfd's are not among those. */
+TEST_ONCE_ON("vulkan", a_card_shares_a_memfd)
+{
+    if (rig.info.kind != ZCB_DEVICE_DISCRETE)
+        skip_because("the device is not across a link");
+    require_sharing_by(HOST_POINTER);
+    zcb_buffer *buffer = WRAP_FD(new_memfd(SMALL, 0), 0, .size = SMALL, .gpu_use = ZCB_USE_ONCE);
+    assert_string_equal(info_of(buffer).method, HOST_POINTER);
+    check_on_gpu(buffer);
 }
 
 static size_t import_alignment(void)

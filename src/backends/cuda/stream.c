@@ -155,14 +155,18 @@ zcb_status zcb_cuda_copy(zcb_queue *queue, const zcb_copy *copy)
     ZCB_CUDA_RETURN_IN_CONTEXT(queue->device, copy_area(queue->native, copy));
 }
 
+/* fence->value holds the event's flags. One that can be slept on wakes a thread of the driver's,
+ * whether or not anybody waits. */
 static zcb_status record(zcb_fence *fence, CUstream stream)
 {
-    if (!fence->event) {
-        unsigned flags = CU_EVENT_DISABLE_TIMING;
-        flags |= fence->device->wait == ZCB_WAIT_SLEEP ? CU_EVENT_BLOCKING_SYNC : 0;
+    unsigned flags = CU_EVENT_DISABLE_TIMING | (fence->driver_sleeps ? CU_EVENT_BLOCKING_SYNC : 0);
+    if (!fence->event || fence->value != flags) {
         CUevent event;
         ZCB_TRY(ZCB_CU(cuEventCreate, &event, flags));
+        if (fence->event)
+            zcb_cu.cuEventDestroy_v2(fence->event);
         fence->event = event;
+        fence->value = flags;
     }
     return ZCB_CU(cuEventRecord, fence->event, stream);
 }

@@ -19,12 +19,24 @@ static zcb_pages granules_of(const zcb_vulkan *vulkan, unsigned char *start, siz
     return (zcb_pages){start - head, zcb_round_up(head + size, granule)};
 }
 
+/* For writing and for long, which Linux refuses where it may have to write the pages back. */
+static bool can_be_pinned(const zcb_memory *memory, zcb_memory_kind kind)
+{
+    if (memory->read_only || kind != ZCB_MEMORY_FILE)
+        return !memory->read_only;
+    zcb_mapping mapping = zcb_examine_mapping(memory->cpu, memory->size);
+    return !mapping.error && !mapping.writes_back;
+}
+
 const char *zcb_vulkan_pointer_objection(const zcb_device *device, const zcb_memory *memory,
                                          zcb_memory_kind kind)
 {
     const zcb_vulkan *vulkan = zcb_vulkan_of(device);
     if (kind == ZCB_MEMORY_DEVICE)
         return "a device's mapping is no host allocation";
+    if (zcb_vulkan_is_nvidias(&vulkan->physical) && !can_be_pinned(memory, kind))
+        return "this driver cannot pin read-only pages or a shared file's, and the attempt would "
+               "make its later allocations fail";
     if (vulkan->physical.import_alignment <= zcb_page_size())
         return NULL;
     zcb_pages whole = granules_of(vulkan, memory->cpu, memory->size);
@@ -102,8 +114,10 @@ zcb_status zcb_vulkan_import_pointer(zcb_device *device, zcb_memory *memory)
 
 zcb_status zcb_vulkan_import_for_copies(zcb_device *device, zcb_memory *memory)
 {
-    const char *objection = zcb_vulkan_pointer_objection(
-        device, memory, zcb_examine_mapping(memory->cpu, memory->size).kind);
+    zcb_mapping mapping = zcb_examine_mapping(memory->cpu, memory->size);
+    const char *objection = mapping.error
+                                ? "the kind of memory cannot be told"
+                                : zcb_vulkan_pointer_objection(device, memory, mapping.kind);
     if (objection)
         return ZCB_FAIL(ZCB_ERR_NO_METHOD, "%s", objection);
     return import_pointer(

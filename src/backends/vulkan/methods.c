@@ -196,8 +196,7 @@ void zcb_vulkan_offer_methods(zcb_device *device)
     host_pointer->granule = vulkan->physical.import_alignment;
     /* This driver pins an import once, and huge pages sooner than it allocates its own. Others may
      * look at the pages again in every submission. */
-    if (vulkan->physical.driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY &&
-        device->info.kind == ZCB_DEVICE_DISCRETE)
+    if (zcb_vulkan_is_nvidias(&vulkan->physical) && device->info.kind == ZCB_DEVICE_DISCRETE)
         host_pointer->quickest_from = zcb_huge_page_size();
     offer(device, &non_coherent_row,
           unless_found(non_coherent_type(device), "no memory type is cached but not coherent"));

@@ -47,6 +47,11 @@ zcb_status zcb_vulkan_find_needs(const zcb_vulkan_physical *physical, zcb_vulkan
 unsigned zcb_vulkan_extension_set(const char *const *names, uint32_t count);
 uint32_t zcb_vulkan_extension_names(unsigned set, const char *names[ZCB_VULKAN_EXTENSIONS]);
 
+static inline bool zcb_vulkan_is_nvidias(const zcb_vulkan_physical *physical)
+{
+    return physical->driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+}
+
 static inline bool zcb_vulkan_has(unsigned set, zcb_vulkan_extension extension)
 {
     return set >> extension & 1;

@@ -30,6 +30,10 @@ void vkGetPhysicalDeviceProperties2(VkPhysicalDevice hardware,
         properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT);
     if (import)
         import->minImportedHostPointerAlignment = model->import_alignment;
+    VkPhysicalDeviceDriverProperties *driver =
+        find_in_chain(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
+    if (driver && model->has_nvidias_driver)
+        driver->driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY;
 }
 
 void vkGetPhysicalDeviceMemoryProperties(VkPhysicalDevice hardware,

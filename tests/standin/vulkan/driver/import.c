@@ -3,6 +3,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -50,6 +54,22 @@ static bool can_pin(void *start, size_t size)
     return madvise(start, size, MADV_POPULATE_WRITE) == 0;
 }
 
+static bool is_shared_file(const void *start)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    bool found = false;
+    for (char line[PATH_MAX + 128]; maps && !found && fgets(line, sizeof line, maps);) {
+        char *at = line;
+        uintptr_t begin = strtoul(at, &at, 16);
+        uintptr_t end = strtoul(at + 1, &at, 16);
+        found = (uintptr_t)start >= begin && (uintptr_t)start < end && at[4] == 's' &&
+                !strstr(at, " /memfd:") && !strstr(at, " /dev/");
+    }
+    if (maps)
+        (void)fclose(maps);
+    return found;
+}
+
 static bool is_imported(const unsigned char *start, size_t size)
 {
     for (const struct memory *other = object_first(MEMORY); other;
@@ -85,6 +105,8 @@ VkResult import_host_pointer(const struct device *device, const VkMemoryAllocate
         find_in_chain(info, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO);
     if (dedicated && (dedicated->buffer || dedicated->image))
         return violation(REFUSED, "an imported host pointer cannot be a dedicated allocation");
+    if (model->has_nvidias_driver && (!can_pin(start, memory->size) || is_shared_file(start)))
+        return violation(REFUSED, "an import that cannot be pinned spoils later allocations");
     if (!can_pin(start, memory->size) ||
         (model->imports_pages_once && is_imported(start, memory->size)))
         return REFUSED;

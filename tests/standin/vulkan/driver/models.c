@@ -59,6 +59,7 @@ static const struct model models[] = {
         .import_alignment = 4096,
         .host_pointer_types = 1 << 0 | 1 << 2 | 1 << 3,
         .dma_buf_types = 1 << 2,
+        .has_nvidias_driver = true,
     },
     {
         .name = "plain",

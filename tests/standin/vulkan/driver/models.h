@@ -21,6 +21,7 @@ struct model {
     uint32_t host_pointer_types;
     uint32_t dma_buf_types;
     bool imports_pages_once;
+    bool has_nvidias_driver; /* which one refused import spoils for the rest of the process */
 };
 
 extern const struct model *model;
