@@ -77,6 +77,7 @@ needs() {
         tool python3 python3
         tool spirv-val spirv-tools
         tool cmark-gfm cmark-gfm
+        tool jq jq
         printf '%s\n' libunwind8 libze-dev
         ;;
     guest) [[ $HOSTTYPE != x86_64 ]] || tool qemu-system-x86_64 qemu-system-x86 ;;

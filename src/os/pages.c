@@ -137,13 +137,14 @@ static void fault_share_in(void *shares, size_t index)
     mine->error = zcb_prefault(mine->pages.start, mine->pages.size, true);
 }
 
-/* Nearly all of the time goes on the kernel's clearing of the pages, which cores can share. */
+/* Nearly all of the time goes on the kernel's clearing of the pages, which cores can share. Half of
+ * those listed are often the same cores again, and a thread on one of them only costs its start. */
 static int fault_in(zcb_pages pages, size_t step)
 {
     share shares[MOST_FAULTING_THREADS];
     size_t most = zcb_min(MOST_FAULTING_THREADS, pages.size / LEAST_SHARE);
     if (most > 1)
-        most = zcb_min(most, zcb_usable_cores());
+        most = zcb_min(most, zcb_usable_cores() / 2);
     size_t each = zcb_round_up((pages.size - 1) / zcb_max(most, 1) + 1, step);
     size_t count = 0;
     for (size_t at = 0; at < pages.size; at += each)

@@ -39,6 +39,14 @@ cl_command_queue queue_with(cl_context context, cl_command_queue_properties prop
     return queue;
 }
 
+bool has_out_of_order_queues(void)
+{
+    cl_command_queue_properties offered = 0;
+    DRIVER_OK(clGetDeviceInfo, zcb_opencl_device_id(rig.device), CL_DEVICE_QUEUE_PROPERTIES,
+              sizeof offered, &offered, NULL);
+    return offered & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+}
+
 static void *queue_create(void *context)
 {
     return queue_with(context, 0);

@@ -81,10 +81,7 @@ static void close_queue(void *queue)
 
 static cl_command_queue out_of_order_queue(void)
 {
-    cl_command_queue_properties offered = 0;
-    DRIVER_OK(clGetDeviceInfo, zcb_opencl_device_id(rig.device), CL_DEVICE_QUEUE_PROPERTIES,
-              sizeof offered, &offered, NULL);
-    if (!(offered & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
+    if (!has_out_of_order_queues())
         skip_because("the device has no out-of-order queues");
     cl_command_queue queue = queue_with(rig.context, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     witness_open(queue);

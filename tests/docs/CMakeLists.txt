@@ -8,7 +8,7 @@ function(add_docs_test name script)
   set_tests_properties(docs.${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
-foreach(name links names blocks)
+foreach(name links names blocks chart)
   add_docs_test(${name} ${name}.sh)
 endforeach()
 if(TARGET zcbuf_command)

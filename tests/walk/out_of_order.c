@@ -7,11 +7,7 @@
 
 void *out_of_order_queue(void)
 {
-    cl_command_queue_properties offered = 0;
-    if (mentions(rig.info.api, "opencl"))
-        DRIVER_OK(clGetDeviceInfo, zcb_opencl_device_id(rig.device), CL_DEVICE_QUEUE_PROPERTIES,
-                  sizeof offered, &offered, NULL);
-    if (!(offered & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
+    if (!mentions(rig.info.api, "opencl") || !has_out_of_order_queues())
         return NULL;
     void *queue = queue_with(rig.context, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     defer(rig.native->queue_destroy, queue);
