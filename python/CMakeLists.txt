@@ -12,11 +12,6 @@ add_library(zcbuf_python MODULE native/bracket.c native/device.c native/dlpack.c
             native/module.c copied)
 target_link_libraries(zcbuf_python PRIVATE zcbuf_static Python::Module)
 target_link_options(zcbuf_python PRIVATE LINKER:--exclude-libs,ALL)
-foreach(API CUDA OPENCL)
-  if(ZCBUF_${API}_INCLUDE)
-    target_compile_definitions(zcbuf_python PRIVATE ZCB_HAVE_${API})
-  endif()
-endforeach()
 
 # From 3.11 the limited API has the buffer protocol, and one binary serves every later version.
 # Free-threaded builds, whose tag ends in "t", have no limited API.

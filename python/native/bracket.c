@@ -84,8 +84,6 @@ static bool open_on_gpu(bracket_object *bracket, bracket_call *begin)
 
 static PyObject *begin_gpu(PyObject *arguments, bracket_call *begin, bracket_call *end)
 {
-    if (!begin)
-        return PyErr_Format(PyExc_RuntimeError, "this zcbuf was built without that GPU API");
     PyObject *spans, *queue_owner;
     unsigned long long queue;
     if (!PyArg_ParseTuple(arguments, "O!KO", &PyTuple_Type, &spans, &queue, &queue_owner))
@@ -102,7 +100,6 @@ static PyObject *begin_gpu(PyObject *arguments, bracket_call *begin, bracket_cal
     return (PyObject *)bracket;
 }
 
-#ifdef ZCB_HAVE_CUDA
 static zcb_status cuda_begin(void *stream, zcb_use *uses, size_t count)
 {
     return zcb_cuda_begin(stream, uses, count);
@@ -112,11 +109,7 @@ static zcb_status cuda_end(void *stream, zcb_use *uses, size_t count)
 {
     return zcb_cuda_end(stream, uses, count);
 }
-#else
-static bracket_call *const cuda_begin, *const cuda_end;
-#endif
 
-#ifdef ZCB_HAVE_OPENCL
 static zcb_status opencl_begin(void *queue, zcb_use *uses, size_t count)
 {
     return zcb_opencl_begin(queue, uses, count);
@@ -126,9 +119,6 @@ static zcb_status opencl_end(void *queue, zcb_use *uses, size_t count)
 {
     return zcb_opencl_end(queue, uses, count);
 }
-#else
-static bracket_call *const opencl_begin, *const opencl_end;
-#endif
 
 PyObject *begin_cuda(PyObject *Py_UNUSED(module), PyObject *arguments)
 {

@@ -66,7 +66,6 @@ PyObject *create_memory(PyObject *Py_UNUSED(module), PyObject *arguments)
 /* An array that outlived its block may have left work on its queue, or on the default stream. */
 static void release(const memory_object *memory)
 {
-#ifdef ZCB_HAVE_OPENCL
     void *queue = memory->opencl_queue;
     if (queue && !memory->wrapped.obj && zcb_opencl_release_after(queue, memory->handle) == ZCB_OK)
         return;
@@ -74,12 +73,9 @@ static void release(const memory_object *memory)
     zcb_use last = ZCB_USE(memory->handle, ZCB_READ, .size = 1);
     if (queue && zcb_opencl_begin(queue, &last, 1) == ZCB_OK)
         zcb_opencl_end(queue, &last, 1);
-#endif
-#ifdef ZCB_HAVE_CUDA
     if (memory->given_to_cuda && !memory->wrapped.obj &&
         zcb_cuda_release_after(NULL, memory->handle) == ZCB_OK)
         return;
-#endif
     zcb_release(memory->handle);
 }
 
@@ -128,10 +124,7 @@ static PyObject *memory_reclaim(PyObject *self, PyObject *timeout)
 static PyObject *memory_cuda_address(PyObject *self, PyObject *Py_UNUSED(unused))
 {
     memory_object *memory = (memory_object *)self;
-    uint64_t address = 0;
-#ifdef ZCB_HAVE_CUDA
-    address = zcb_cuda_address(memory->handle);
-#endif
+    uint64_t address = zcb_cuda_address(memory->handle);
     memory->given_to_cuda = address != 0;
     return PyLong_FromUnsignedLongLong(address);
 }
@@ -147,11 +140,7 @@ static PyObject *memory_opencl_mem(PyObject *self, PyObject *arguments)
     memory->opencl_queue = (void *)(uintptr_t)queue;
     memory->opencl_queue_owner = Py_NewRef(owner);
     Py_XDECREF(old_owner);
-#ifdef ZCB_HAVE_OPENCL
     return PyLong_FromVoidPtr(zcb_opencl_mem(memory->handle));
-#else
-    return PyLong_FromLong(0);
-#endif
 }
 
 static PyMethodDef methods[] = {
