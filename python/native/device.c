@@ -36,12 +36,8 @@ PyObject *list_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
 static zcb_status open_or_adopt(const char *name, void *opencl_context, void *id,
                                 const zcb_options *options, zcb_device **device)
 {
-#ifdef ZCB_HAVE_OPENCL
     if (opencl_context)
         return zcb_opencl_adopt(opencl_context, id, options, device);
-#endif
-    /* This also words the refusal to adopt when OpenCL was left out. */
-    (void)opencl_context, (void)id;
     return zcb_open(name, options, device);
 }
 
@@ -92,9 +88,11 @@ static PyObject *device_counters(PyObject *self, PyObject *Py_UNUSED(unused))
     if (status != ZCB_OK)
         return raise_status(status);
     typedef unsigned long long count;
-    return Py_BuildValue("KKKKKKKK", (count)all.bytes_to_gpu, (count)all.bytes_to_cpu,
-                         (count)all.wait_ns, (count)all.pool_hits, (count)all.pool_misses,
-                         (count)all.live_buffers, (count)all.reserved_bytes, (count)all.idle_bytes);
+    return Py_BuildValue("KKKKKKKKKKKK", (count)all.bytes_to_gpu, (count)all.bytes_to_cpu,
+                         (count)all.waits, (count)all.wait_ns, (count)all.pool_hits,
+                         (count)all.pool_misses, (count)all.imports, (count)all.live_buffers,
+                         (count)all.retiring_buffers, (count)all.requested_bytes,
+                         (count)all.reserved_bytes, (count)all.idle_bytes);
 }
 
 static PyObject *device_trim(PyObject *self, PyObject *argument)
@@ -109,12 +107,7 @@ static PyObject *device_trim(PyObject *self, PyObject *argument)
 
 static PyObject *device_opencl_context(PyObject *self, PyObject *Py_UNUSED(unused))
 {
-#ifdef ZCB_HAVE_OPENCL
     return PyLong_FromVoidPtr(zcb_opencl_context(handle_of(self)));
-#else
-    (void)self;
-    return PyLong_FromLong(0);
-#endif
 }
 
 static PyMethodDef methods[] = {

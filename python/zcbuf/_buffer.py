@@ -1,8 +1,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy
 from numpy.typing import NDArray
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 READ, WRITE, OVERWRITE = 1, 2, 3
 
 
-class BufferInfo(NamedTuple):
+@dataclass(frozen=True)
+class BufferInfo:
     """`verdict` is "shared", "copied", "migrated" or "unknown"; `reason` explains the method."""
 
     method: str

@@ -1,7 +1,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy
 from numpy.typing import DTypeLike, NDArray
@@ -18,7 +19,10 @@ if TYPE_CHECKING:
 _KINDS = {1: "discrete", 2: "integrated", 3: "cpu"}
 
 
-class DeviceInfo(NamedTuple):
+@dataclass(frozen=True)
+class DeviceInfo:
+    """`kind` is "discrete", "integrated" or "cpu". Later releases may add kinds and fields."""
+
     id: str
     api: str
     name: str
@@ -27,15 +31,20 @@ class DeviceInfo(NamedTuple):
     alignment: int
 
 
-class Counters(NamedTuple):
-    """Totals since the device was opened. Shared buffers add nothing to the first two."""
+@dataclass(frozen=True)
+class Counters:
+    """The fields of zcb_counters, in zcbuf.h. Shared buffers add nothing to the first two."""
 
     bytes_to_gpu: int
     bytes_to_cpu: int
+    waits: int
     wait_ns: int
     pool_hits: int
     pool_misses: int
+    imports: int
     live_buffers: int
+    retiring_buffers: int
+    requested_bytes: int
     reserved_bytes: int
     idle_bytes: int
 

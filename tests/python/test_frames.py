@@ -1,5 +1,6 @@
 """The data, through each GPU module, shared and copied."""
 
+import dataclasses
 import mmap
 
 import numpy
@@ -32,6 +33,24 @@ def test_changing_frames(gpu, device, policy, pitch_alignment):
         assert source.info.verdict == target.info.verdict == "copied"
         assert counters.bytes_to_gpu == source.info.bytes_to_gpu >= 5 * source.nbytes
         assert counters.bytes_to_cpu == target.info.bytes_to_cpu >= 5 * target.nbytes
+
+
+def test_counters_are_in_their_places(wrapping_device):
+    device = wrapping_device
+    with device.empty(1000, "uint8"), device.wrap(noise(SHAPE)):
+        counters = device.counters
+    assert (counters.live_buffers, counters.retiring_buffers) == (2, 0)
+    assert counters.requested_bytes == 1000 < counters.reserved_bytes
+    assert counters.pool_misses > counters.pool_hits == counters.bytes_to_cpu == 0
+    assert counters.waits <= counters.wait_ns and counters.imports <= 1
+
+
+def test_facts_are_frozen_and_can_grow(device):
+    for facts in (device.info, device.counters, device.empty(1).info):
+        with pytest.raises(TypeError):
+            iter(facts)
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            setattr(facts, dataclasses.fields(facts)[0].name, None)
 
 
 @pytest.mark.parametrize("flow", ["to_gpu", "both_ways"])
