@@ -8,7 +8,8 @@
  *
  * Calls may come from any thread on which the same ArrayFire device is active. None waits for
  * ArrayFire's work unless it says so, or memory runs out. Failures throw zcb::Error; ArrayFire's
- * are ZCB_ERR_DRIVER, with the af_err as the driver's code.
+ * are ZCB_ERR_DRIVER, with the af_err as the driver's code. Namespace detail is private, and may
+ * change.
  */
 #ifndef ZCBUF_ARRAYFIRE_HPP
 #define ZCBUF_ARRAYFIRE_HPP
@@ -467,7 +468,8 @@ struct Lent {
 /* ---- The adapter --------------------------------------------------------------------------- */
 
 /* ArrayFire's memory manager from the first call until the program ends. It is not destroyed at
- * exit, when static arrays may still need it. */
+ * exit, when static arrays may still need it. It owns its Device and the buffers behind ArrayFire's
+ * arrays. Threads may share it, and its calls wait only as the top of this file says. */
 class ArrayFire {
 public:
     class Loan;
@@ -666,7 +668,8 @@ private:
 
 /* ArrayFire's right to read a buffer. It outlasts this object if an array, a view or a lazy
  * expression still refers to the buffer: until those have gone and ArrayFire::collect has run,
- * writing or releasing the buffer gives ZCB_ERR_CONFLICT. Use a Loan from one thread at a time. */
+ * writing or releasing the buffer gives ZCB_ERR_CONFLICT. The buffer stays yours. Ending a Loan
+ * does not wait for the GPU. Use it from one thread at a time. */
 class ArrayFire::Loan {
 public:
     Loan(Loan &&) noexcept = default;

@@ -19,7 +19,7 @@
  * The CPU's memory may have any alignment, and must not be used by queued work. The GPU's is the
  * caller's own, or that of a buffer in an open GPU bracket on the same queue; older Mali drivers
  * refuse that of an opencl.arm_import buffer. Threads may share a zcb_bulk; their large copies take
- * turns.
+ * turns. Otherwise the rules at the top of zcbuf.h apply.
  */
 #ifndef ZCBUF_BULK_H
 #define ZCBUF_BULK_H
@@ -44,15 +44,18 @@ typedef struct zcb_bulk_options {
     size_t min_staged_bytes; /* smaller copies are left to the driver; by default 2 MiB */
 } zcb_bulk_options;
 
+/* For C only. */
 #define ZCB_BULK_OPTIONS(...)                                                                      \
     (&(zcb_bulk_options){.struct_size = sizeof(zcb_bulk_options), __VA_ARGS__})
 
 /* Pins the staging, which is outside the device's pool, and starts the threads, which sleep between
- * copies. That takes milliseconds, so keep the object. It stays valid after zcb_close. */
+ * copies. That takes milliseconds, so keep the object. It is yours until zcb_bulk_destroy, and
+ * stays valid after zcb_close. */
 ZCB_API zcb_status zcb_bulk_create(zcb_device *device, const zcb_bulk_options *options,
                                    zcb_bulk **bulk);
 
-/* Waits for the GPU to finish with the staging. No thread may still be copying. NULL is ignored. */
+/* Waits for the GPU to finish with the staging, and on CUDA perhaps for the whole GPU, and frees
+ * the object. No thread may still be copying. NULL is ignored. */
 ZCB_API void zcb_bulk_destroy(zcb_bulk *bulk);
 
 typedef struct zcb_bulk_info {
@@ -65,22 +68,29 @@ typedef struct zcb_bulk_info {
     uint64_t direct_bytes; /* left to the driver so far */
 } zcb_bulk_info;
 
+/* The options in force, and the bytes copied so far. */
 ZCB_API zcb_status zcb_bulk_get_info(zcb_bulk *bulk, zcb_bulk_info *info);
 
 /* ---- CUDA ---------------------------------------------------------------------------------- */
 
-/* The address is a CUdeviceptr, or use->address. A capturing stream is refused. */
+/* Returns once it has read `from`, which may take a wait for the stream. `to` is a CUdeviceptr, or
+ * use->address. A capturing stream is refused. */
 ZCB_API zcb_status zcb_cuda_upload(zcb_bulk *bulk, struct CUstream_st *stream, uint64_t to,
                                    const void *from, size_t size);
+
+/* The other way. Waits for the stream, and for the copy. */
 ZCB_API zcb_status zcb_cuda_download(zcb_bulk *bulk, struct CUstream_st *stream, void *to,
                                      uint64_t from, size_t size);
 
 /* ---- OpenCL -------------------------------------------------------------------------------- */
 
-/* For a buffer, the cl_mem and the offset are use->handle and use->handle_offset. */
+/* Returns once it has read `from`, which may take a wait for the queue. For a buffer, the cl_mem
+ * and the offset are use->handle and use->handle_offset. */
 ZCB_API zcb_status zcb_opencl_upload(zcb_bulk *bulk, struct _cl_command_queue *queue,
                                      struct _cl_mem *to, size_t offset, const void *from,
                                      size_t size);
+
+/* The other way. Waits for the queue, and for the copy. */
 ZCB_API zcb_status zcb_opencl_download(zcb_bulk *bulk, struct _cl_command_queue *queue, void *to,
                                        struct _cl_mem *from, size_t offset, size_t size);
 

@@ -17,7 +17,7 @@ extern "C" {
 
 typedef struct zcb_finding {
     size_t struct_size;
-    const char *rule; /* static text: "icd-missing", "icd-broken", "permission", ... */
+    const char *rule; /* static text: "icd-missing", "permission", ...; more may come */
     const char *api;  /* static text: the API that it hinders */
     char problem[768];
     char remedy[768];
@@ -58,12 +58,12 @@ enum {
     ZCB_DIAGNOSE_UNTIMED = 1 << 0, /* verdicts, alignments and advice, but no costs */
 };
 
-/* Plans the steps, and runs none. */
+/* Plans the steps, and runs none. The diagnosis is yours, until zcb_diagnosis_destroy. */
 ZCB_API zcb_status zcb_diagnosis_create(zcb_device *device, uint32_t flags,
                                         zcb_diagnosis **diagnosis);
 
-/* What the next step is, such as "proving cuda.mapped"; NULL when all have run. Valid until that
- * step has run. */
+/* What the next step is, such as "proving cuda.mapped"; NULL when all have run. The text is the
+ * diagnosis's, and valid until that step runs. */
 ZCB_API const char *zcb_diagnosis_next(const zcb_diagnosis *diagnosis);
 
 /* Runs the next step and waits for it; ZCB_END when there is none. Every verdict comes from a new
@@ -71,7 +71,7 @@ ZCB_API const char *zcb_diagnosis_next(const zcb_diagnosis *diagnosis);
  * After a step that does fail, the rest can still be run. */
 ZCB_API zcb_status zcb_diagnosis_step(zcb_diagnosis *diagnosis);
 
-/* NULL is ignored. */
+/* Frees it, whether or not all steps have run. NULL is ignored. */
 ZCB_API void zcb_diagnosis_destroy(zcb_diagnosis *diagnosis);
 
 /* Costs and advice are for a buffer of this size: a 1080p frame of three bytes a pixel. */
@@ -133,6 +133,7 @@ typedef struct zcb_advice {
     size_t cpu_faster_below;
 } zcb_advice;
 
+/* What the steps so far have shown of the device as a whole. Runs none. */
 ZCB_API zcb_status zcb_diagnosis_advice(const zcb_diagnosis *diagnosis, zcb_advice *advice);
 
 /* ---- The caller's memory -------------------------------------------------------------------- */

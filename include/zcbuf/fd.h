@@ -27,12 +27,13 @@ typedef struct zcb_fd {
     uint64_t modifier; /* a DRM format modifier; all but 0, which is linear, are refused */
 } zcb_fd;
 
-/* ZCB_FD(fd), or ZCB_FD(fd, .offset = 4096) */
+/* In C: ZCB_FD(fd), or ZCB_FD(fd, .offset = 4096) */
 #define ZCB_FD(...) (&(zcb_fd){.struct_size = sizeof(zcb_fd), .fd = __VA_ARGS__})
 
-/* Makes a buffer of a dma-buf or a memfd, as zcb_wrap does of a pointer. With neither size nor
- * planes it reaches to the descriptor's end. The import outlives the buffer, so that wrapping the
- * same memory again is cheap; zcb_trim lets go of it. */
+/* Makes a buffer of a dma-buf or a memfd, as zcb_wrap does of a pointer, and with its waits. The
+ * buffer is yours to release. With neither size nor planes it reaches to the descriptor's end. The
+ * import outlives the buffer, so that wrapping the same memory again is cheap; zcb_trim lets go of
+ * it. */
 ZCB_API zcb_status zcb_wrap_fd(zcb_device *device, const zcb_fd *source, const zcb_desc *desc,
                                zcb_buffer **buffer);
 
@@ -52,12 +53,13 @@ typedef struct zcb_heap {
     const char *fallbacks[ZCB_MAX_FALLBACKS]; /* tried in turn; by default none */
 } zcb_heap;
 
-/* ZCB_HEAP(.name = "system-dma32"), or ZCB_HEAP(.fallbacks = {"udmabuf", "memfd"}) */
+/* In C: ZCB_HEAP(.name = "system-dma32"), or ZCB_HEAP(.fallbacks = {"udmabuf", "memfd"}) */
 #define ZCB_HEAP(...) (&(zcb_heap){.struct_size = sizeof(zcb_heap), __VA_ARGS__})
 
-/* Makes a buffer that zcb_export_fd can give out. Its pages are new and never pooled, since others
- * may keep them; zcb_release leaves them with the latest bytes, as it does wrapped memory. The
- * buffer's reason names the heap. heap may be NULL. */
+/* Makes a buffer that zcb_export_fd can give out, and waits as zcb_alloc does. It is yours to
+ * release. Its pages are new and never pooled, since others may keep them; zcb_release waits to
+ * leave them with the latest bytes, as it does wrapped memory. The buffer's reason names the heap.
+ * heap may be NULL. */
 ZCB_API zcb_status zcb_alloc_fd(zcb_device *device, const zcb_heap *heap, const zcb_desc *desc,
                                 zcb_buffer **buffer);
 
@@ -73,14 +75,15 @@ typedef struct zcb_heap_info {
     char reason[512]; /* if it is not usable: the path, the errno and a remedy */
     bool usable;      /* it opens; whether it has memory left shows only by allocating */
     bool gives_dma_bufs;
+    uint8_t reserved[6];
 } zcb_heap_info;
 
 /* Describes the dma-heaps ("system" even if it is missing), then "udmabuf" and "memfd". Gives
  * ZCB_END past the last. */
 ZCB_API zcb_status zcb_list_heaps(size_t index, zcb_heap_info *info);
 
-/* Times the CPU as it reads a frame from the heap, cache upkeep included, in bytes per second.
- * A NULL name stands for plain memory, to compare with. */
+/* Times the CPU as it reads a frame from the heap, cache upkeep included, in bytes per second. That
+ * keeps this thread busy for a moment. A NULL name stands for plain memory, to compare with. */
 ZCB_API zcb_status zcb_measure_heap(const char *name, double *read_speed);
 
 #ifdef __cplusplus

@@ -8,10 +8,12 @@
  *     avcodec_receive_frame(decoder, frame);
  *     zcb_ffmpeg_picture picture;
  *     zcb_ffmpeg_publish(frames, frame, &picture);
- *     zcb_use pixels = ZCB_USE(picture.buffer, ZCB_READ);
+ *     zcb_use pixels = ZCB_USE(picture.buffer, ZCB_READ);   (in C++, set the fields of a zcb_use)
  *
  * It is all in this header, for C and C++; link libavcodec and libavutil. As in FFmpeg, calls give
- * 0 or an AVERROR code, and av_log says why. They may be made from any thread.
+ * 0 or an AVERROR code, and av_log says why. They may be made from any thread, and wait for the
+ * GPU only where they say so. Names that end in _, and the fields of struct zcb_ffmpeg, are private
+ * and may change.
  */
 #ifndef ZCBUF_FFMPEG_H
 #define ZCBUF_FFMPEG_H
@@ -51,14 +53,17 @@ enum {
 };
 
 /* `hints` may be NULL. It gives gpu_use, gpu_passes, gpu_width, policy, method, flags and a
- * pitch_alignment that is a power of two. Keep the device open until zcb_ffmpeg_destroy. */
+ * pitch_alignment that is a power of two. Keep the device open until zcb_ffmpeg_destroy. The result
+ * is yours until then; the device stays yours, and the hints are copied. */
 static inline int zcb_ffmpeg_create(zcb_device *device, const zcb_desc *hints, uint32_t flags,
                                     zcb_ffmpeg **frames);
 
-/* Free its decoders first. Frames that are still referenced stay valid. NULL is ignored. */
+/* Gives the object up; free its decoders first. Frames that are still referenced stay valid, and
+ * the thread that drops one waits as in zcb_release. NULL is ignored. */
 static inline void zcb_ffmpeg_destroy(zcb_ffmpeg *frames);
 
-/* Sets a decoder's get_buffer2 and opaque, before avcodec_open2. Fails if either is in use. */
+/* Sets a decoder's get_buffer2 and opaque, before avcodec_open2. Fails if either is in use. The
+ * decoder stays yours, and no other thread may be using it. */
 static inline int zcb_ffmpeg_attach(zcb_ffmpeg *frames, AVCodecContext *decoder);
 
 /* For a get_buffer2 of your own to call. Audio, hardware frames and decoders without
@@ -71,7 +76,8 @@ static inline int zcb_ffmpeg_get_buffer(zcb_ffmpeg *frames, AVCodecContext *deco
  * reading it. End the GPU's bracket before dropping the frame; its work need not have finished.
  *
  * A frame from elsewhere, or stored bottom-up, is changed to refer to a copy in a pooled buffer,
- * unless hints->policy is ZCB_MUST_SHARE. After a failure the frame is as it was. */
+ * unless hints->policy is ZCB_MUST_SHARE. That waits as zcb_alloc does. The frame stays yours, and
+ * is for one thread at a time. After a failure it is as it was. */
 static inline int zcb_ffmpeg_publish(zcb_ffmpeg *frames, AVFrame *frame,
                                      zcb_ffmpeg_picture *picture);
 

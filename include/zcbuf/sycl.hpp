@@ -9,6 +9,7 @@
  *
  * zcbuf's refusals throw zcb::Error, and SYCL's own throw sycl::exception. A SyclAccess is for one
  * thread at a time. On Level Zero, no other thread may use the queue while one begins or ends.
+ * Namespace sycl_detail is private, and may change.
  */
 #ifndef ZCBUF_SYCL_HPP
 #define ZCBUF_SYCL_HPP
@@ -196,7 +197,8 @@ template <class T> sycl::buffer<T> sycl_buffer(const sycl::queue &queue, const B
 }
 
 /* A GPU bracket round the device commands that are submitted to a queue while it lives, also when
- * an exception ends it. The queue may be in order or not.
+ * an exception ends it. The queue may be in order or not. The buffers must outlive it, and it is
+ * for one thread at a time.
  *
  * On OpenCL it does not wait, except that ending waits for the work if SYCL's scheduler is still
  * holding some back. On Level Zero, beginning and ending both wait for the queue. */

@@ -27,14 +27,16 @@ typedef struct zcb_costs {
     double spread;
 } zcb_costs;
 
-/* Times one method, and waits for that: some tenths of a second. It changes neither the profile
- * nor later choices, and takes no notice of policies or of ZCBUF_METHOD. A method that does not
- * work gives ZCB_ERR_NO_METHOD. Its frames show in the device's counters. */
+/* Times one method, and waits for that: some tenths of a second. It changes neither the profile nor
+ * later choices, and takes no notice of policies or of ZCBUF_METHOD. A method that does not work
+ * gives ZCB_ERR_NO_METHOD. Its frames show in the device's counters. Other threads may use the
+ * device meanwhile, but spoil the timings. */
 ZCB_API zcb_status zcb_measure(zcb_device *device, const char *method, zcb_costs *costs);
 
-/* Times all methods that the chooser could pick, in turns, which takes a few seconds. Buffers made
- * from now on are chosen by those timings, and it stores them with the verdicts in the profile, for
- * later runs. No other call writes it. ZCB_ERR_STORAGE means that only the storing failed. */
+/* Times all methods that the chooser could pick, in turns, and waits for that: a few seconds, in
+ * which the device should be idle. Buffers made from now on are chosen by those timings, and it
+ * stores them with the verdicts in the profile, for later runs. No other call writes it.
+ * ZCB_ERR_STORAGE means that only the storing failed. */
 ZCB_API zcb_status zcb_tune(zcb_device *device);
 
 /* The costs that the chooser goes by, stored or just measured. Times nothing, and gives ZCB_END
@@ -46,8 +48,11 @@ typedef struct zcb_profile_info {
     bool has_timings; /* the chooser is using some */
     char path[4096];  /* where the device's profile is or would be; empty if there is no folder */
     char state[256];  /* in words: that it was read or stored, or why not */
+    uint8_t reserved[7];
 } zcb_profile_info;
 
+/* Where the device's profile is, and what came of it. Reads no file, but waits for a proof that
+ * another thread is running. */
 ZCB_API zcb_status zcb_device_get_profile(zcb_device *device, zcb_profile_info *info);
 
 typedef struct zcb_rank_info {

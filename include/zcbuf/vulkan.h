@@ -1,4 +1,5 @@
 /* zcbuf on Vulkan 1.1 or later, with timeline semaphores. docs/vulkan.md has the whole story.
+ * The rules in zcbuf.h apply, at its top and for GPU brackets.
  *
  * Queues. All work on a device's buffers goes to queues of one family. zcbuf submits to the queue
  * that a call names. It also has work of its own, such as proofs and the copies that a CPU access
@@ -63,29 +64,33 @@ typedef struct zcb_vulkan_needs {
  * cannot use gives ZCB_ERR_NO_DEVICE. */
 ZCB_API zcb_status zcb_vulkan_get_needs(const zcb_vulkan_context *context, zcb_vulkan_needs *needs);
 
-/* Uses the caller's VkDevice, which must outlive the device and its buffers. */
+/* Uses the caller's VkDevice, which must outlive the device and its buffers, as must the instance
+ * and the locks. The struct and its extensions need not. The device is yours, until zcb_close. */
 ZCB_API zcb_status zcb_vulkan_adopt(const zcb_vulkan_context *context, const zcb_options *options,
                                     zcb_device **device);
 
 /* The handles behind an opened or adopted device, with the extensions that zcbuf uses. On Vulkan
- * 1.2, zcb_open also enables what the device has of 8-, 16- and 64-bit types for shaders. */
+ * 1.2, zcb_open also enables what the device has of 8-, 16- and 64-bit types for shaders. The list
+ * of extensions, and the handles that zcb_open made, go with the device. */
 ZCB_API zcb_status zcb_vulkan_get_context(zcb_device *device, zcb_vulkan_context *context);
 
 /* A queue for the caller's work. NULL past the last, or for another API's device. zcbuf's own queue
- * is left out, unless it is the only one. */
+ * is left out, unless it is the only one. Lock it round your own calls, as said above. */
 ZCB_API VkQueue zcb_vulkan_queue(zcb_device *device, size_t index);
 
-/* Keeps zcbuf off the queue, in all devices on this VkDevice. Make no other zcbuf call meanwhile.
- */
+/* Keeps zcbuf off the queue, in all devices on this VkDevice. Waits for the thread that has the
+ * lock. Make no other zcbuf call until you have unlocked it. */
 ZCB_API zcb_status zcb_vulkan_lock_queue(zcb_device *device, VkQueue queue);
+
+/* Undoes zcb_vulkan_lock_queue, on the thread that called it. */
 ZCB_API void zcb_vulkan_unlock_queue(zcb_device *device, VkQueue queue);
 
 /* ---- Buffers and brackets ------------------------------------------------------------------ */
 
-/* The buffer's VkBuffer, or VK_NULL_HANDLE for another API's buffer. It may be larger than the
- * buffer, whose bytes start at offset 0, or with ZCB_ACCEPT_OFFSET at the handle_offset of its
- * info. Except with ZCB_LEARN it never changes, so descriptor sets and recorded command buffers may
- * hold it; each submission of them still needs a bracket. */
+/* The buffer's VkBuffer, which stays zcbuf's, or VK_NULL_HANDLE for another API's buffer. It may be
+ * larger than the buffer, whose bytes start at offset 0, or with ZCB_ACCEPT_OFFSET at the
+ * handle_offset of its info. Except with ZCB_LEARN it never changes, so descriptor sets and
+ * recorded command buffers may hold it; each submission of them still needs a bracket. */
 ZCB_API VkBuffer zcb_vulkan_buffer(const zcb_buffer *buffer);
 
 enum {
@@ -97,23 +102,27 @@ enum {
 /* A whole bracket in one vkQueueSubmit: the copies and barriers that are due, `work` with its
  * semaphores, and the copies back. `fence` may be VK_NULL_HANDLE. Either all of the uses are open
  * on this queue, or none is and they begin here. If the driver refuses the submission the uses end
- * all the same, and the buffers that the work was to write count as failed. */
+ * all the same, and the buffers that the work was to write count as failed. It waits only as a
+ * begin does. What `work` names stays yours, on vkQueueSubmit's terms. */
 ZCB_API zcb_status zcb_vulkan_submit(VkQueue queue, zcb_use *uses, size_t count,
                                      const VkSubmitInfo *work, VkFence fence, uint32_t flags);
 
 /* Begins the uses and sets each one's handle, a VkBuffer, but keeps what is due for
- * zcb_vulkan_submit. Work that is not submitted after all takes zcb_gpu_cancel. */
+ * zcb_vulkan_submit. Work that is not submitted after all takes zcb_gpu_cancel. It waits as a begin
+ * does. */
 ZCB_API zcb_status zcb_vulkan_prepare(VkQueue queue, zcb_use *uses, size_t count);
 
 /* Records the barrier that lets the CPU read what the commands before it wrote. It names no buffer,
- * so it may be replayed with any. */
+ * so it may be replayed with any. As with any vkCmd call, no other thread may be using the command
+ * pool. */
 ZCB_API zcb_status zcb_vulkan_record_barrier(zcb_device *device, VkCommandBuffer commands);
 
 /* For callers who submit by themselves. Orders the queue after earlier work on the buffers, submits
  * the copies that are due, and sets each use's handle. All of the uses begin, or none. */
 ZCB_API zcb_status zcb_vulkan_begin(VkQueue queue, zcb_use *uses, size_t count);
 
-/* The accesses last until the work submitted to the queue so far is done. Submits a barrier. */
+/* The accesses last until the work submitted to the queue so far is done. Submits a barrier, and
+ * maybe the copies back, and does not wait for them. */
 ZCB_API zcb_status zcb_vulkan_end(VkQueue queue, zcb_use *uses, size_t count);
 
 /* The accesses, begun by zcb_vulkan_begin, last until a timeline semaphore reaches `value`. Nothing
@@ -122,8 +131,8 @@ ZCB_API zcb_status zcb_vulkan_end(VkQueue queue, zcb_use *uses, size_t count);
 ZCB_API zcb_status zcb_vulkan_end_at(VkSemaphore timeline, uint64_t value, zcb_use *uses,
                                      size_t count);
 
-/* zcb_release, for a buffer that work now on the queue uses without a bracket. Wrapped memory must
- * be read-only. */
+/* zcb_release, with its waits, for a buffer that work now on the queue uses without a bracket.
+ * Wrapped memory must be read-only. */
 ZCB_API zcb_status zcb_vulkan_release_after(VkQueue queue, zcb_buffer *buffer);
 
 #ifdef __cplusplus

@@ -7,6 +7,7 @@
 
 namespace zcb {
 
+/* With the waits and the locks of zcb_vulkan_begin and zcb_vulkan_end. */
 template <> struct GpuApi<VkQueue> {
     static constexpr auto begin = zcb_vulkan_begin;
     static constexpr auto end = zcb_vulkan_end;

@@ -1,11 +1,26 @@
 /* zcbuf: one buffer for the CPU and the GPU, by the fastest way the device has.
  *
  * These rules hold for every function unless its comment says otherwise:
- *  - It may be called from any thread, and does not wait for the GPU.
+ *  - Any thread may call it, and threads may share a device, a buffer or a ring. A zcb_use is for
+ *    one thread at a time. No other call may be using a handle that is being closed or released.
+ *  - It does not wait for the GPU, though it may queue for a lock behind a thread that does.
+ *  - What you pass in stays yours, and no pointer to it is kept. Text that is returned is static.
  *  - If it fails, zcb_error() says why, no data is lost, and handles it would return are NULL.
  *  - A struct that starts with struct_size is set up with ZCB_INIT or its own macro. Zero in any
  *    other field means the default, and a NULL options pointer means all defaults.
- *  - ZCB_DESC and ZCB_OPTIONS are C. In C++, declare the struct with ZCB_INIT and set its fields.
+ *
+ * ZCB_DESC, ZCB_OPTIONS, ZCB_USE, ZCB_FD, ZCB_HEAP and ZCB_BULK_OPTIONS are for C only. In C++,
+ * start from ZCB_INIT, or from `zcb_use use = {}`, and set the fields.
+ *
+ * Every build has every function. Those of an API that was left out give ZCB_ERR_NO_DEVICE, or what
+ * they would for another API's device.
+ *
+ * Programs written or built for one release work with all later ones, which may add:
+ *  - functions, flags, and fields at the end of a struct that starts with struct_size;
+ *  - statuses, verdicts, device kinds, methods, the rules of findings, and the fields of the
+ *    command's JSON. Allow for ones that you do not know; an unknown status is a failure.
+ * The wording of messages and reasons may change, and so may the method that is chosen. Fields
+ * called `reserved` must stay zero, and names that end in _ are private.
  */
 #ifndef ZCBUF_ZCBUF_H
 #define ZCBUF_ZCBUF_H
@@ -20,11 +35,21 @@ extern "C" {
 
 #define ZCB_API __attribute__((visibility("default")))
 
-/* An empty struct of this version's size: zcb_counters counters = ZCB_INIT(zcb_counters); */
+/* An empty struct of this version's size, in C or C++: zcb_desc desc = ZCB_INIT(zcb_desc); */
+#ifdef __cplusplus
+#define ZCB_INIT(type) zcb_init_<type>()
+extern "C++" template <class Struct> Struct zcb_init_() noexcept
+{
+    Struct empty = Struct();
+    empty.struct_size = sizeof empty;
+    return empty;
+}
+#else
 #define ZCB_INIT(type)                                                                             \
     {                                                                                              \
         .struct_size = sizeof(type)                                                                \
     }
+#endif
 
 typedef struct zcb_device zcb_device;
 typedef struct zcb_buffer zcb_buffer;
@@ -51,7 +76,8 @@ typedef enum zcb_status {
     ZCB_ERR_STORAGE = 12,     /* the profile could not be written */
 } zcb_status;
 
-/* What went wrong in this thread's last failed call. Valid until the thread calls zcbuf again. */
+/* What went wrong in this thread's last failed call. The text is the thread's own, and valid until
+ * it calls zcbuf again. */
 ZCB_API const char *zcb_error(void);
 
 /* The driver's own code behind that failure, or 0. */
@@ -66,6 +92,8 @@ ZCB_API const char *zcb_status_name(zcb_status status);
 
 /* ---- Devices ------------------------------------------------------------------------------- */
 
+/* ZCBUF_POLICY or ZCBUF_METHOD in the environment overrides any of these, even ZCB_MUST_SHARE,
+ * unless the buffer has ZCB_NO_OVERRIDE. */
 typedef enum zcb_policy {
     ZCB_POLICY_DEFAULT = 0, /* for a buffer, its device's policy; for a device, ZCB_FASTEST */
     ZCB_FASTEST = 1,
@@ -116,17 +144,21 @@ typedef struct zcb_device_info {
     uint32_t alignment; /* bytes; every GPU handle is aligned at least so */
 } zcb_device_info;
 
-/* Describes the machine's devices without opening them. Gives ZCB_END past the last. */
+/* Describes the machine's devices without opening them. Gives ZCB_END past the last. The first call
+ * loads the drivers. */
 ZCB_API zcb_status zcb_list(size_t index, zcb_device_info *info);
 
 /* Opens an id such as "opencl:1"; the best device of "cuda", "opencl", "vulkan" or "level_zero"; or
- * the best of all with "auto" or NULL. To use a context you already have, see that API's header. */
+ * the best of all with "auto" or NULL. To use a context you already have, see that API's header.
+ * The device is yours, until zcb_close. It may load and start drivers, which can take seconds. */
 ZCB_API zcb_status zcb_open(const char *name, const zcb_options *options, zcb_device **device);
 
-/* Waits for the GPU to finish with released buffers, and empties the pool. Buffers that are still
- * live stay valid, and the device goes with the last of them. NULL is ignored. */
+/* Gives the handle up. It waits without limit for the GPU to finish with released buffers, runs
+ * their callbacks, and empties the pool as zcb_trim does. Buffers that are still live stay valid,
+ * and the device goes with the last of them. NULL is ignored. */
 ZCB_API void zcb_close(zcb_device *device);
 
+/* Describes an open device, as zcb_list does. */
 ZCB_API zcb_status zcb_device_get_info(zcb_device *device, zcb_device_info *info);
 
 /* The policy that ZCBUF_POLICY forces on the device's buffers, or ZCB_POLICY_DEFAULT. */
@@ -134,8 +166,9 @@ ZCB_API zcb_policy zcb_policy_override(zcb_device *device);
 
 typedef void (*zcb_function)(void);
 
-/* A function of the driver behind this device, by its exported name, or NULL. With it a program
- * can launch kernels without linking to a driver that some machines lack. */
+/* A function of the driver behind this device, by its exported name, or NULL. With it a program can
+ * launch kernels without linking to a driver that some machines lack. It is valid for as long as
+ * the device. */
 ZCB_API zcb_function zcb_driver_function(zcb_device *device, const char *name);
 
 typedef struct zcb_counters {
@@ -154,6 +187,8 @@ typedef struct zcb_counters {
     uint64_t idle_bytes;       /* the part of it that zcb_trim can give back */
 } zcb_counters;
 
+/* The totals since the device was opened, and the pool's state. While other threads work, they are
+ * not all of one instant. */
 ZCB_API zcb_status zcb_device_get_counters(zcb_device *device, zcb_counters *counters);
 
 /* ---- Methods and proof --------------------------------------------------------------------- */
@@ -183,10 +218,12 @@ typedef struct zcb_method_info {
     bool pointer_only; /* kernels get no handle, so it takes ZCB_ACCEPT_POINTER */
     bool stored;       /* the verdict is the profile's, not that of an experiment in this process */
     bool dma_buf_only; /* it serves the dma-bufs of zcbuf/fd.h, and not zcb_alloc or zcb_wrap */
+    uint8_t reserved[5];
 } zcb_method_info;
 
 /* A method's verdict on memory that zcbuf allocates. The first call runs the experiment, and waits
- * for it. A method that does not work gives ZCB_OK and ZCB_UNAVAILABLE. */
+ * for it and for those of other threads. A method that does not work gives ZCB_OK and
+ * ZCB_UNAVAILABLE. */
 ZCB_API zcb_status zcb_prove(zcb_device *device, const char *method, zcb_method_info *info);
 
 /* ---- Buffers ------------------------------------------------------------------------------- */
@@ -273,42 +310,57 @@ typedef struct zcb_desc {
     uint32_t flags;
     zcb_policy policy;
     uint32_t reserved;
-    const char *method; /* use this method or fail, instead of choosing */
-    /* For wrapped memory: called once, when the GPU and the driver have let go of it. */
+    /* Use this method or fail, instead of choosing. ZCBUF_METHOD or ZCBUF_POLICY overrides it, as
+     * they do the policy, unless the flags have ZCB_NO_OVERRIDE. */
+    const char *method;
+    /* For wrapped memory: called once, when the GPU and the driver have let go of it; never if the
+     * wrap fails. It runs on the thread of a call that zcb_release names. */
     void (*on_release)(void *context);
     void *context;
 } zcb_desc;
 
 #define ZCB_DESC(...) (&(zcb_desc){.struct_size = sizeof(zcb_desc), __VA_ARGS__})
 
-/* Takes a buffer from the device's pool. Its bytes are undefined until written. The first use of a
- * method waits for its proof, and a pool at its cap waits for buffers that are retiring. */
+/* Takes a buffer from the device's pool, which is yours until zcb_release. Its bytes are undefined
+ * until written. The first use of a method waits for its proof, and a pool at its cap waits for
+ * buffers that are retiring. It also finishes with earlier released buffers, so it may run their
+ * callbacks and, on CUDA, wait as zcb_trim does. */
 ZCB_API zcb_status zcb_alloc(zcb_device *device, const zcb_desc *desc, zcb_buffer **buffer);
 
-/* Makes a buffer of the caller's memory, at any alignment, keeping its contents. The memory must
- * stay mapped until zcb_release says so. Bytes between rows and planes are never touched. Buffers
- * of one device may have bytes in common only if both are read-only; if a released buffer still has
- * some, this waits for it. */
+/* Makes a buffer of the caller's memory, at any alignment, keeping its contents. The buffer is
+ * yours to release. The memory stays yours, and must stay mapped until zcb_release says so. Bytes
+ * between rows and planes are never touched. Waits as zcb_alloc does. Buffers of one device may
+ * have bytes in common only if both are read-only; if a released buffer still has some, this waits
+ * for it. */
 ZCB_API zcb_status zcb_wrap(zcb_device *device, const void *data, const zcb_desc *desc,
                             zcb_buffer **buffer);
 
 /* Gives a buffer up; fails while an access is open. NULL is ignored. Allocated memory is reused
- * only once the GPU has finished. Wrapped memory ends up holding the latest bytes: without
- * on_release this call waits for that; with it, the callback runs in this call or in a later
- * zcb_alloc, zcb_wrap, zcb_release, zcb_collect, zcb_trim or zcb_close on the device.
- * ZCB_ERR_DRIVER means that the buffer is gone, but failed work kept the latest bytes from its
- * memory. */
+ * only once the GPU has finished, and wrapped memory ends up holding the latest bytes.
+ * ZCB_ERR_DRIVER means that the buffer is gone, but failed work kept those from its memory.
+ *
+ * It waits without limit for the buffer's work if the memory is wrapped and has no on_release, and
+ * for any buffer once the device is closed. On CUDA it can wait for the whole GPU, where it unpins
+ * wrapped memory or takes the pool past max_idle_bytes.
+ *
+ * on_release runs in this call, or in a later one on the device that makes or releases buffers:
+ * zcb_alloc, zcb_wrap, zcb_wrap_fd, zcb_alloc_fd, zcb_reserve, zcb_release, and those that use
+ * them (rings, timings, ..._release_after); or in zcb_collect, zcb_trim or zcb_close. */
 ZCB_API zcb_status zcb_release(zcb_buffer *buffer);
 
+/* In bytes, or 0 for NULL. */
 ZCB_API size_t zcb_buffer_size(const zcb_buffer *buffer);
 
-/* A plane with its pitch and offset filled in, the same on both sides. NULL past the last. */
+/* A plane with its pitch and offset filled in, the same on both sides. NULL past the last. It is
+ * the buffer's, and valid until that is released. */
 ZCB_API const zcb_plane *zcb_buffer_plane(const zcb_buffer *buffer, size_t index);
 
-/* The CPU address of a ZCB_FIXED_ADDRESS buffer, else NULL. Having it is no right of access. */
+/* The CPU address of a ZCB_FIXED_ADDRESS buffer, valid until its release; else NULL. Having it is
+ * no right of access. */
 ZCB_API void *zcb_buffer_data(const zcb_buffer *buffer);
 
-/* The live ZCB_FIXED_ADDRESS buffer that holds this byte, or NULL. offset may be NULL. */
+/* The live ZCB_FIXED_ADDRESS buffer that holds this byte, or NULL. offset may be NULL. It takes no
+ * reference, so see to it that no thread releases the buffer meanwhile. */
 ZCB_API zcb_buffer *zcb_find(zcb_device *device, const void *pointer, size_t *offset);
 
 typedef struct zcb_buffer_info {
@@ -326,18 +378,23 @@ typedef struct zcb_buffer_info {
     char reason[768];      /* why this method, and why not those ranked above it */
 } zcb_buffer_info;
 
+/* The buffer's method, the reason for it, and what it has cost so far. */
 ZCB_API zcb_status zcb_buffer_get_info(zcb_buffer *buffer, zcb_buffer_info *info);
 
 /* ---- The pool ------------------------------------------------------------------------------ */
 
-/* Prepares `count` such buffers, pages faulted in, so that taking them later costs nothing. */
+/* Prepares `count` such buffers, pages faulted in, so that taking them later costs nothing. They
+ * stay the pool's. Waits as zcb_alloc does. */
 ZCB_API zcb_status zcb_reserve(zcb_device *device, const zcb_desc *desc, size_t count);
 
-/* Gives idle memory back, oldest first, until at most keep_bytes are left. */
+/* Gives idle memory back, oldest first, until at most keep_bytes are left. It runs the callbacks of
+ * released buffers that are finished with, and leaves busy ones alone. On CUDA, giving memory back
+ * can wait for the whole GPU. */
 ZCB_API zcb_status zcb_trim(zcb_device *device, size_t keep_bytes);
 
-/* Waits for the GPU to finish with released buffers, and runs their callbacks. Gives
- * ZCB_ERR_DRIVER, once, if failed work kept the latest bytes from the memory of one. */
+/* Waits for the GPU to finish with released buffers, and runs their callbacks on this thread. The
+ * limit does not cover copying back or, on CUDA, giving memory back. Gives ZCB_ERR_DRIVER, once, if
+ * failed work kept the latest bytes from the memory of one. */
 ZCB_API zcb_status zcb_collect(zcb_device *device, uint64_t timeout_ns);
 
 /* ---- Access -------------------------------------------------------------------------------- */
@@ -371,10 +428,11 @@ typedef struct zcb_use {
     uint64_t reserved[4];
 } zcb_use;
 
-/* ZCB_USE(frame, ZCB_READ), or with a range: ZCB_USE(frame, ZCB_READ, .offset = 64, .size = 16) */
+/* In C: ZCB_USE(frame, ZCB_READ), or ZCB_USE(frame, ZCB_READ, .offset = 64, .size = 16) */
 #define ZCB_USE(target, ...) ((zcb_use){.buffer = (target), .access = __VA_ARGS__})
 
-/* Waits for the GPU work on this buffer, brings the range up to date and sets use->data.
+/* Waits without limit for the GPU work and outside fences on this buffer, brings the range up to
+ * date and sets use->data, which is valid until the end. Another thread may end the access.
  * docs/access.md has the table of which accesses wait, fail or go together. */
 ZCB_API zcb_status zcb_cpu_begin(zcb_use *use);
 
@@ -382,12 +440,15 @@ ZCB_API zcb_status zcb_cpu_begin(zcb_use *use);
  * work is made regardless of the limit. */
 ZCB_API zcb_status zcb_cpu_begin_within(zcb_use *use, uint64_t timeout_ns);
 
-/* Turns an open write into a read at the same address, so that other readers can join. */
+/* Turns an open write into a read at the same address, so that other readers can join. Waits as
+ * zcb_cpu_end does. */
 ZCB_API zcb_status zcb_cpu_keep_reading(zcb_use *use);
 
+/* Ends the CPU's access, and may start an upload (ZCB_UPLOAD_EARLY). It waits for none of your
+ * work, but may for a map or an unmap on zcbuf's own queue. */
 ZCB_API zcb_status zcb_cpu_end(zcb_use *use);
 
-/* Waits for the GPU and hands a ZCB_CPU_AT_REST buffer back to CPU code. */
+/* Hands a ZCB_CPU_AT_REST buffer back to CPU code. Waits as zcb_cpu_begin_within does. */
 ZCB_API zcb_status zcb_reclaim(zcb_buffer *buffer, uint64_t timeout_ns);
 
 /* Lends the memory at use->data to a camera, another process, another API or another device. It
@@ -395,14 +456,20 @@ ZCB_API zcb_status zcb_reclaim(zcb_buffer *buffer, uint64_t timeout_ns);
  * party may write even to a ZCB_READ_ONLY buffer, through a mapping of its own. */
 ZCB_API zcb_status zcb_outside_begin(zcb_use *use, uint64_t timeout_ns);
 
-/* Ends the loan. fence_fd is -1 if the party has finished, or else a descriptor that turns
- * readable when it has, such as a sync file or an eventfd; the caller keeps it, but must not read
- * it empty. The next access waits for it on the CPU, even a GPU bracket. If this or any other
- * end call fails and leaves use->token set, the access is still open. */
+/* Ends the loan, and waits as zcb_cpu_end does. fence_fd is -1 if the party has finished, or else a
+ * descriptor that turns readable when it has, such as a sync file or an eventfd; the caller keeps
+ * it, but must not read it empty. The next access waits for it on the CPU, even a GPU bracket. If
+ * this or any other end call fails and leaves use->token set, the access is still open. */
 ZCB_API zcb_status zcb_outside_end(zcb_use *use, int fence_fd);
 
-/* Ends GPU accesses for which no work was submitted. The contents stay as they were. Each GPU
- * API's header has the begin and the end. */
+/* Each GPU API's header has a begin and an end, for the buffers of one device. The queue stays
+ * yours. They make the queue wait and not the caller, except that:
+ *  - a begin waits for the fence of zcb_outside_end, for a dma-buf's implicit fences, and for the
+ *    copy of a mirrored dma-buf;
+ *  - both wait in the frames that ZCB_LEARN times;
+ *  - a call waits for the queue if the driver refuses it a fence. */
+
+/* Ends GPU accesses for which no work was submitted. The contents stay as they were. */
 ZCB_API zcb_status zcb_gpu_cancel(zcb_use *uses, size_t count);
 
 /* ---- The frame ring ------------------------------------------------------------------------ */
@@ -414,7 +481,8 @@ typedef enum zcb_stage {
     ZCB_STAGE_READ = 2,
 } zcb_stage;
 
-/* Owned by the ring. Reach the buffers through brackets as usual: those do the GPU waits. */
+/* Only the library makes one, and later releases may add fields. The ring owns it and its buffers.
+ * Reach those through brackets as usual, which do the GPU waits. */
 typedef struct zcb_frame {
     uint64_t number; /* counts from 0 */
     zcb_buffer *input;
@@ -422,26 +490,31 @@ typedef struct zcb_frame {
     void *context; /* yours; stays with the slot */
 } zcb_frame;
 
-/* A ring of `depth` frames, 1 to 1024. One of the two descriptions may be NULL. */
+/* A ring of `depth` frames, 1 to 1024, which is yours until zcb_ring_destroy. One of the two
+ * descriptions may be NULL. Waits as zcb_alloc does. In a ring deeper than 1, on a card through
+ * CUDA or OpenCL, ZCB_TO_GPU inputs imply ZCB_UPLOAD_EARLY. */
 ZCB_API zcb_status zcb_ring_create(zcb_device *device, const zcb_desc *input,
                                    const zcb_desc *output, size_t depth, zcb_ring **ring);
 
-/* Sleeps until the stage's next frame has left the stage before. A stage may hold several frames.
- * Gives ZCB_END when no more will come. */
+/* Sleeps until the stage's next frame has left the stage before, or gives ZCB_TIMEOUT. The frame is
+ * lent to you until zcb_ring_pass. A stage may hold several frames, and have several threads. Gives
+ * ZCB_END when no more will come. */
 ZCB_API zcb_status zcb_ring_take(zcb_ring *ring, zcb_stage stage, uint64_t timeout_ns,
                                  zcb_frame **frame);
 
-/* Hands a frame to the next stage. Frames arrive there in order, however they are passed. */
+/* Hands a frame to the next stage; do not use it after that. Frames arrive there in order, however
+ * they are passed. */
 ZCB_API zcb_status zcb_ring_pass(zcb_ring *ring, zcb_frame *frame);
 
 /* The input is over. Frames from the first one that the fill stage has not passed are dropped, and
  * the earlier ones go on to the end. */
 ZCB_API zcb_status zcb_ring_finish(zcb_ring *ring);
 
-/* Stops all stages: every take gives ZCB_END from now on. */
+/* Stops all stages: every take gives ZCB_END from now on, even one that is asleep. */
 ZCB_API zcb_status zcb_ring_stop(zcb_ring *ring);
 
-/* Releases the buffers; fails while one has an access open. No thread may still be taking. */
+/* Frees the ring and its frames, and releases the buffers, waiting as zcb_release does. Fails while
+ * one has an access open. No thread may still be taking. NULL is ignored. */
 ZCB_API zcb_status zcb_ring_destroy(zcb_ring *ring);
 
 #ifdef __cplusplus

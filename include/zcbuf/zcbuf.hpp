@@ -10,7 +10,8 @@
  *
  * Each call waits, and may be used from threads, as the C function of the same name. Failures throw
  * zcb::Error. Destructors never throw: they report to the handler of set_error_handler. Every
- * handle gives its C object with get(), for the calls that are not repeated here.
+ * handle gives its C object with get(), for the calls that are not repeated here. Moving,
+ * resetting or destroying a handle needs it to itself. Namespace detail is private, and may change.
  */
 #ifndef ZCBUF_ZCBUF_HPP
 #define ZCBUF_ZCBUF_HPP
@@ -40,6 +41,7 @@ namespace zcb {
 
 /* ---- Errors -------------------------------------------------------------------------------- */
 
+/* A failed call, with its own copy of the message. The wording may change; go by status(). */
 class Error : public std::runtime_error {
 public:
     Error(zcb_status status, const std::string &message, int driver_code = 0)
@@ -91,17 +93,16 @@ inline void report(zcb_status status) noexcept
         detail::error_handler.load()(status, zcb_error());
 }
 
-/* ZCB_INIT, without the designated initializer that C++17 lacks: auto o = init<zcb_options>(); */
+/* ZCB_INIT as a function: auto options = init<zcb_options>(); */
 template <class Struct> Struct init() noexcept
 {
-    Struct empty{};
-    empty.struct_size = sizeof empty;
-    return empty;
+    return ZCB_INIT(Struct);
 }
 
 /* ---- Descriptions -------------------------------------------------------------------------- */
 
-/* A zcb_desc, written as a chain: Desc().plane(3 * width, height).flow(ZCB_TO_GPU) */
+/* A zcb_desc, written as a chain: Desc().plane(3 * width, height).flow(ZCB_TO_GPU)
+ * A plain value, which owns nothing. */
 class Desc {
 public:
     Desc() = default;
@@ -188,7 +189,9 @@ private:
 
 } // namespace detail
 
-/* Made by Device::alloc or Device::wrap, or takes over a zcb_buffer. It may outlive its Device. */
+/* Owns a zcb_buffer, from Device::alloc or Device::wrap or taken over. Threads may share it.
+ * Destroying it waits as zcb_release does. It may outlive its Device, and then always waits for its
+ * work. */
 class Buffer : public detail::Handle<zcb_buffer, zcb_release> {
 public:
     using Handle::Handle;
@@ -219,7 +222,8 @@ public:
     void reclaim() const { check(zcb_reclaim(get(), ZCB_FOREVER)); }
 };
 
-/* Made by Device::ring, or takes over a zcb_ring. */
+/* Owns a zcb_ring, from Device::ring or taken over, and with it the frames. Threads may share it,
+ * and take sleeps. Destroying it waits as zcb_ring_destroy does, and no thread may be taking. */
 class Ring : public detail::Handle<zcb_ring, zcb_ring_destroy> {
 public:
     using Handle::Handle;
@@ -239,7 +243,8 @@ public:
     void stop() const { check(zcb_ring_stop(get())); }
 };
 
-/* Closes its zcb_device once it and the Allocators made from it have gone. */
+/* Owns a zcb_device, unless borrowed, and threads may share it. The device is closed once this and
+ * the Allocators made from it have gone, which waits for the GPU as zcb_close does. */
 class Device {
 public:
     Device() = default;
@@ -431,7 +436,8 @@ private:
 
 /* Puts a std::vector in ZCB_CPU_AT_REST buffers. From a GpuAccess on, the elements are the GPU's
  * until zcb::reclaim(vector). Growth and copy construction reclaim by themselves; moving, swapping
- * and destroying need not wait. Running out of memory throws zcb::Error.
+ * and destroying need not wait. Running out of memory throws zcb::Error. Each vector owns its
+ * buffer, and is for one thread at a time; vectors on different threads may share an allocator.
  *
  * To know whose storage to reclaim, each copy of the allocator that you made gets a number. Copies
  * of that copy keep it, since a vector also grows through temporaries. */
@@ -526,7 +532,8 @@ template <class T> using Vector = std::vector<T, Allocator<T>>;
 
 /* ---- Access -------------------------------------------------------------------------------- */
 
-/* What a guard is to open. That of a vector covers its size(), and goes stale as iterators do. */
+/* What a guard is to open: a plain value, which owns nothing and opens nothing. That of a vector
+ * covers its size(), and goes stale as iterators do. */
 class Use {
 public:
     Use(const zcb_use &raw) noexcept : raw_(raw) {}
@@ -599,7 +606,8 @@ template <class T> void reclaim(const Vector<T> &vector)
     check(zcb_reclaim(allocator.heap_->buffer_at(allocator.owner_, vector.data()), ZCB_FOREVER));
 }
 
-/* The CPU's access for as long as it lives. Beginning waits for the GPU's work on the buffer. */
+/* The CPU's access for as long as it lives, for one thread at a time. The buffer must outlive it.
+ * Beginning waits for the GPU's work on the buffer. */
 class CpuAccess {
 public:
     explicit CpuAccess(const Use &use) : use_(use.get()) { check(zcb_cpu_begin(&use_)); }
@@ -656,7 +664,8 @@ template <> struct GpuApi<_ze_command_list_handle_t *> {
 };
 
 /* A GPU bracket on a queue, a stream or an immediate list. It covers the work queued while it
- * lives, also when an exception ends it, and waits for none. */
+ * lives, also when an exception ends it, and waits only as the API's C brackets do. It is for one
+ * thread at a time, and the queue and the buffers must outlive it. */
 template <class Queue, size_t count> class GpuAccess {
 public:
     template <class... Uses>
