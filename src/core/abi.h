@@ -1,4 +1,5 @@
-/* Structs that start with their size, from callers built against an older or a newer header. */
+/* Structs that start with their size, from callers built against an older or a newer header.
+ * `type` is the name of one in abi.c's table, and a size below its first release's is refused. */
 #ifndef ZCB_CORE_ABI_H
 #define ZCB_CORE_ABI_H
 

@@ -1,4 +1,5 @@
-/* Programs built against older and newer headers, and the names of constants. */
+/* Structs of other sizes than ours, and the names of constants. tests/compat/ has older programs.
+ */
 #include "suite.h"
 
 enum {
@@ -43,7 +44,7 @@ static void check_filled_up_to(blocking_call *get, size_t size)
         CHECK(bytes[i] == FILLER);
 }
 
-TEST_ONCE(results_stay_inside_a_struct_of_any_size)
+TEST_ONCE(results_stay_inside_their_struct)
 {
     const struct {
         blocking_call *get;
@@ -55,10 +56,11 @@ TEST_ONCE(results_stay_inside_a_struct_of_any_size)
     };
     for (size_t i = 0; i < COUNT(getters); i++) {
         note("struct %zu", i);
-        check_filled_up_to(getters[i].get, getters[i].size - 16);
+        check_filled_up_to(getters[i].get, getters[i].size);
         check_filled_up_to(getters[i].get, getters[i].size + 16);
-        void *unset = memset(pages(getters[i].size), 0, getters[i].size);
-        REFUSED(ZCB_ERR_INVALID, "struct_size", getters[i].get(unset));
+        size_t *too_small = memset(pages(getters[i].size), 0, getters[i].size);
+        for (; *too_small <= 16; *too_small += 8)
+            REFUSED(ZCB_ERR_INVALID, "struct_size", getters[i].get(too_small));
     }
 }
 
@@ -70,24 +72,23 @@ static void *cut_short(const void *whole, size_t size)
     return memcpy(copy, &size, sizeof size);
 }
 
-TEST_ONCE(a_shorter_description_gets_defaults_for_the_rest)
+TEST_ONCE(a_description_shorter_than_any_release_is_refused)
 {
     zcb_buffer *buffer = NULL;
-    OK(zcb_alloc(
-        rig.device,
-        cut_short(ZCB_DESC(.size = SMALL, .policy = ZCB_MUST_COPY), offsetof(zcb_desc, method)),
-        &buffer));
-    CHECK(zcb_buffer_size(buffer) == SMALL && info_of(buffer).verdict == ZCB_COPIED);
-    OK(zcb_release(buffer));
+    const zcb_desc *whole = ZCB_DESC(.size = SMALL, .policy = ZCB_MUST_COPY);
+    REFUSED(ZCB_ERR_INVALID, "struct_size", zcb_alloc(rig.device, cut_short(whole, 16), &buffer));
+    REFUSED(ZCB_ERR_INVALID, "struct_size",
+            zcb_alloc(rig.device, cut_short(whole, offsetof(zcb_desc, context)), &buffer));
     REFUSED(ZCB_ERR_INVALID, "struct_size",
             zcb_alloc(rig.device, &(zcb_desc){.size = SMALL}, &buffer));
 }
 
-TEST_ONCE(shorter_options_get_defaults_for_the_rest)
+TEST_ONCE(options_shorter_than_any_release_are_refused)
 {
-    zcb_device *device = another_device(
-        cut_short(ZCB_OPTIONS(.policy = ZCB_MUST_COPY), offsetof(zcb_options, max_idle_bytes)));
-    CHECK(info_of(alloc_on(device, ZCB_DESC(.size = SMALL))).verdict == ZCB_COPIED);
+    zcb_device *device = NULL;
+    const zcb_options *cut =
+        cut_short(ZCB_OPTIONS(.policy = ZCB_MUST_COPY), offsetof(zcb_options, profile));
+    REFUSED(ZCB_ERR_INVALID, "struct_size", zcb_open(NULL, cut, &device));
     REFUSED(ZCB_ERR_INVALID, "struct_size", zcb_open(NULL, &(zcb_options){0}, &device));
 }
 
@@ -119,6 +120,7 @@ TEST_NO_DRIVER(constants_and_the_version_have_names)
     NAMED(ZCB_ERR_WRONG_DEVICE);
     NAMED(ZCB_ERR_DRIVER);
     NAMED(ZCB_ERR_FORKED);
+    NAMED(ZCB_ERR_STORAGE);
     const char *const verdicts[] = {"unknown", "shared", "migrated", "copied", "unavailable"};
     for (zcb_verdict verdict = ZCB_UNKNOWN; verdict <= ZCB_UNAVAILABLE; verdict++)
         assert_string_equal(zcb_verdict_name(verdict), verdicts[verdict]);
