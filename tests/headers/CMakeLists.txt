@@ -12,7 +12,6 @@ set(include_dir "${PROJECT_SOURCE_DIR}/include")
 file(GLOB headers CONFIGURE_DEPENDS "${include_dir}/zcbuf/*.h")
 # An adapter needs its framework, so the glob leaves it out.
 list(FILTER headers EXCLUDE REGEX "/ffmpeg\\.h$")
-set(built_headers "")
 foreach(header IN LISTS headers)
   get_filename_component(name "${header}" NAME_WE)
   string(TOUPPER "ZCBUF_${name}_INCLUDE" vendor_folder)
@@ -21,9 +20,6 @@ foreach(header IN LISTS headers)
   if(${vendor_folder})
     set(vendor ${vendor_header_${name}})
     list(APPEND flags -idirafter "${${vendor_folder}}" -DCL_TARGET_OPENCL_VERSION=120)
-  endif()
-  if(${vendor_folder} OR NOT DEFINED ${vendor_folder})
-    list(APPEND built_headers "${header}")
   endif()
   foreach(language c cxx)
     add_test(NAME headers.${name}.${language}
@@ -52,8 +48,37 @@ if(TARGET ffmpeg::avcodec)
   endforeach()
 endif()
 
+function(add_macro_test name compiler)
+  add_test(NAME headers.macros.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/expand_macros.sh"
+                                               "${include_dir}" ${compiler} ${ARGN})
+  set_tests_properties(headers.macros.${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+add_macro_test(c ${CMAKE_C_COMPILER} c c11)
+add_macro_test(gxx g++ c++ c++11 c++14 c++17 c++2a)
+add_macro_test(clangxx clang++ c++ c++11 c++14 c++17 c++2a)
+
+set(all_headers "-I${include_dir}" -include "${PROJECT_SOURCE_DIR}/tests/compat/headers.h")
+if(ZCBUF_VULKAN_INCLUDE)
+  list(APPEND all_headers -DZCB_HAVE_VULKAN -idirafter "${ZCBUF_VULKAN_INCLUDE}")
+endif()
+add_test(NAME headers.padding COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_padding.sh"
+                                      ${CMAKE_C_COMPILER} ${all_headers})
+add_test(NAME headers.comments COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_comments.sh" ${headers})
+
+set(src "${PROJECT_SOURCE_DIR}/src")
+add_executable(test-absent test_absent.c ${src}/backends/absent.c ${src}/core/error.c
+                           ${src}/os/library.c)
+target_include_directories(test-absent PRIVATE "${include_dir}" "${src}")
+target_link_libraries(test-absent PRIVATE cmocka::cmocka Threads::Threads ${CMAKE_DL_LIBS})
+if(ZCBUF_VULKAN_INCLUDE)
+  # So that the compiler checks absent.c's signatures, which it has to write without this header.
+  target_include_directories(test-absent SYSTEM PRIVATE "${ZCBUF_VULKAN_INCLUDE}")
+  target_compile_options(test-absent PRIVATE "SHELL:-include zcbuf/vulkan.h")
+endif()
+add_test(NAME headers.absent COMMAND test-absent)
+
 add_test(NAME headers.exports COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_exports.sh"
-         ${CMAKE_NM} $<TARGET_FILE:zcbuf> ${built_headers})
+         ${CMAKE_NM} $<TARGET_FILE:zcbuf> ${headers})
 add_test(NAME headers.needed COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_needed.sh"
          ${CMAKE_READELF} $<TARGET_FILE:zcbuf>)
 set_tests_properties(headers.needed PROPERTIES SKIP_RETURN_CODE 77)
