@@ -1,4 +1,4 @@
-"""Prints the package's public names, or checks that those of the files given are all still there."""
+"""Prints the package's public names, or checks that it still has those in the files given."""
 
 import dataclasses
 import importlib
