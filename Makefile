@@ -10,7 +10,7 @@ MAKEOVERRIDES :=
 build = scripts/build.sh '$(PRESET)' '$(BUILD)'
 
 # qemu-user has no OpenCL driver to load, and cannot start one aarch64 program from another.
-EMULATED_TESTS := pages headers cli-text video.y4m learn.search doctor-logic tune-chooser \
+EMULATED_TESTS := compat pages headers cli-text video.y4m learn.search doctor-logic tune-chooser \
 	tune-fit tune-format standin-rules.standin-cuda learn.standin-cuda-tx2 \
 	tune-advice.standin-cuda bulk.standin-cuda-discrete
 # The longest suites leave these out under the sanitizers, which see each back end on the others.

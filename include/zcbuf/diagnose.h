@@ -113,15 +113,17 @@ typedef enum zcb_purpose {
     ZCB_FOR_INPUT = 0,  /* the CPU writes, and a kernel reads once */
     ZCB_FOR_OUTPUT = 1, /* a kernel writes once, and the CPU reads */
     ZCB_FOR_REUSE = 2,  /* the CPU writes, and kernels read many times */
-    ZCB_PURPOSES = 3,
 } zcb_purpose;
+
+/* Room for those that later releases add. */
+#define ZCB_MAX_PURPOSES 8
 
 typedef struct zcb_advice {
     size_t struct_size;
 
     /* By zcb_purpose: the method that zcb_alloc would take, and why. NULL until the last step. */
-    const char *method[ZCB_PURPOSES];
-    char reason[ZCB_PURPOSES][256];
+    const char *method[ZCB_MAX_PURPOSES];
+    char reason[ZCB_MAX_PURPOSES][256];
     bool tuned; /* the choice went by the timings of zcb_tune, not by the rules */
 
     /* Of memory that no driver knows; 0 where nothing was timed. */

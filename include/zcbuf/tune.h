@@ -1,5 +1,5 @@
 /* Measuring what each method costs, and asking how the methods rank for a buffer. The rules at the
- * top of zcbuf.h apply. docs/choosing.md is the guide. */
+ * top of zcbuf.h apply. docs/tune.md is the guide. */
 #ifndef ZCBUF_TUNE_H
 #define ZCBUF_TUNE_H
 
@@ -15,13 +15,12 @@ typedef struct zcb_costs {
     size_t struct_size;
     double fixed_ns; /* per frame: the brackets, one launch and one wait */
 
-    /* Per byte. */
-    double cpu_write_ns; /* the CPU fills the buffer */
-    double cpu_read_ns;  /* the CPU reads what the GPU wrote */
-    double gpu_read_ns;  /* from the end of the CPU's write until a kernel has read it once */
-    double gpu_write_ns; /* from a kernel writing it once until the CPU may read */
-    double gpu_pass_ns;  /* each further pass by a kernel, with no CPU access in between */
-    double cold_ns;      /* getting new memory when the pool has none */
+    double cpu_write_ns_per_byte; /* the CPU fills the buffer */
+    double cpu_read_ns_per_byte;  /* the CPU reads what the GPU wrote */
+    double gpu_read_ns_per_byte;  /* from the CPU's write until a kernel has read it once */
+    double gpu_write_ns_per_byte; /* from a kernel writing it once until the CPU may read */
+    double gpu_pass_ns_per_byte;  /* each further pass by a kernel, with no CPU access between */
+    double cold_ns_per_byte;      /* getting new memory when the pool has none */
 
     /* How far the frames strayed from their median: 0.1 is a tenth. Large on a busy machine. */
     double spread;

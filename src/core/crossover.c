@@ -12,12 +12,12 @@ static double excess(double cost, double over)
 
 size_t zcb_crossover(const zcb_costs *input, const zcb_costs *output, const zcb_costs *plain)
 {
-    double cpu_per_byte = plain->cpu_read_ns + plain->cpu_write_ns;
+    double cpu_per_byte = plain->cpu_read_ns_per_byte + plain->cpu_write_ns_per_byte;
     /* The CPU makes the input and reads the output either way; only what that costs extra counts.
      */
-    double gpu_per_byte = input->gpu_read_ns + output->gpu_write_ns +
-                          excess(input->cpu_write_ns, plain->cpu_write_ns) +
-                          excess(output->cpu_read_ns, plain->cpu_read_ns);
+    double gpu_per_byte = input->gpu_read_ns_per_byte + output->gpu_write_ns_per_byte +
+                          excess(input->cpu_write_ns_per_byte, plain->cpu_write_ns_per_byte) +
+                          excess(output->cpu_read_ns_per_byte, plain->cpu_read_ns_per_byte);
     double fixed = output->fixed_ns + excess(input->fixed_ns, output->fixed_ns);
     double saved_per_byte = cpu_per_byte - gpu_per_byte;
     if (saved_per_byte * (double)BEYOND_ANY_FRAME <= fixed)

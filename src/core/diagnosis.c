@@ -122,8 +122,8 @@ static zcb_status time_plain_memory(zcb_diagnosis *self, subject *unused)
 {
     (void)unused;
     ZCB_TRY(zcb_time_plain_memory(&self->plain));
-    self->advice.plain_write_bytes_per_s = speed_of(self->plain.cpu_write_ns);
-    self->advice.plain_read_bytes_per_s = speed_of(self->plain.cpu_read_ns);
+    self->advice.plain_write_bytes_per_s = speed_of(self->plain.cpu_write_ns_per_byte);
+    self->advice.plain_read_bytes_per_s = speed_of(self->plain.cpu_read_ns_per_byte);
     return ZCB_OK;
 }
 
@@ -137,10 +137,11 @@ static zcb_status time_method(zcb_diagnosis *self, subject *each)
     }
     double bytes = (double)ZCB_DIAGNOSIS_FRAME_BYTES;
     each->costs = costs;
-    report->warm_ns = costs.fixed_ns + bytes * (costs.gpu_read_ns + costs.gpu_write_ns);
-    report->cold_ns = report->warm_ns + 2 * bytes * costs.cold_ns;
-    report->cpu_write_bytes_per_s = speed_of(costs.cpu_write_ns);
-    report->cpu_read_bytes_per_s = speed_of(costs.cpu_read_ns);
+    report->warm_ns =
+        costs.fixed_ns + bytes * (costs.gpu_read_ns_per_byte + costs.gpu_write_ns_per_byte);
+    report->cold_ns = report->warm_ns + 2 * bytes * costs.cold_ns_per_byte;
+    report->cpu_write_bytes_per_s = speed_of(costs.cpu_write_ns_per_byte);
+    report->cpu_read_bytes_per_s = speed_of(costs.cpu_read_ns_per_byte);
     return ZCB_OK;
 }
 
@@ -179,9 +180,9 @@ static zcb_status choose_for(zcb_diagnosis *self, zcb_purpose purpose, const sub
 static zcb_status advise(zcb_diagnosis *self, subject *unused)
 {
     (void)unused;
-    const subject *chosen[ZCB_PURPOSES];
+    const subject *chosen[ZCB_MAX_PURPOSES];
     zcb_failure failure = {.status = ZCB_OK};
-    for (zcb_purpose purpose = 0; purpose < ZCB_PURPOSES; purpose++) {
+    for (zcb_purpose purpose = 0; purpose <= ZCB_FOR_REUSE; purpose++) {
         zcb_status status = choose_for(self, purpose, &chosen[purpose]);
         if (status != ZCB_OK)
             zcb_keep_failure(&failure, status);
@@ -192,7 +193,7 @@ static zcb_status advise(zcb_diagnosis *self, subject *unused)
     if (self->device->info.kind == ZCB_DEVICE_CPU)
         self->advice.cpu_faster_below = SIZE_MAX;
     else if (input && output && input->report.warm_ns > 0 && output->report.warm_ns > 0 &&
-             self->plain.cpu_read_ns > 0)
+             self->plain.cpu_read_ns_per_byte > 0)
         self->advice.cpu_faster_below = zcb_crossover(&input->costs, &output->costs, &self->plain);
     return failure.status == ZCB_OK ? ZCB_OK : zcb_restore_failure(&failure);
 }

@@ -53,11 +53,11 @@ zcb_costs zcb_fit_costs(zcb_samples *small, zcb_samples *large)
     double extra = fit(small, large, ZCB_LAP_REUSE).per_byte - input.per_byte;
     return (zcb_costs){
         .fixed_ns = (input.fixed + output.fixed) / 2,
-        .cpu_write_ns = fit(small, large, ZCB_LAP_CPU_WRITE).per_byte,
-        .cpu_read_ns = fit(small, large, ZCB_LAP_CPU_READ).per_byte,
-        .gpu_read_ns = input.per_byte,
-        .gpu_write_ns = output.per_byte,
-        .gpu_pass_ns = extra > 0 ? extra / ZCB_EXTRA_PASSES : 0,
+        .cpu_write_ns_per_byte = fit(small, large, ZCB_LAP_CPU_WRITE).per_byte,
+        .cpu_read_ns_per_byte = fit(small, large, ZCB_LAP_CPU_READ).per_byte,
+        .gpu_read_ns_per_byte = input.per_byte,
+        .gpu_write_ns_per_byte = output.per_byte,
+        .gpu_pass_ns_per_byte = extra > 0 ? extra / ZCB_EXTRA_PASSES : 0,
         .spread = (spread_of(small) + spread_of(large)) / 2,
     };
 }

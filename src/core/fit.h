@@ -28,7 +28,7 @@ typedef struct zcb_samples {
 /* Sorts the values, of which there must be one at least. */
 double zcb_median(double *values, size_t count);
 
-/* Draws lines through the medians, with no cost below zero. Leaves cold_ns at zero. */
+/* Draws lines through the medians, with no cost below zero. Leaves cold_ns_per_byte at zero. */
 zcb_costs zcb_fit_costs(zcb_samples *small, zcb_samples *large);
 
 #endif

@@ -161,7 +161,7 @@ static zcb_status find_costs(zcb_device *device, subject *one, zcb_costs *costs)
         ZCB_TRY(add_cold_time(device, place->twin, bytes, &ns[round]));
     }
     *costs = zcb_fit_costs(&one->samples[SMALL], &one->samples[LARGE]);
-    costs->cold_ns = zcb_median(ns, COLD_ROUNDS) / (double)bytes;
+    costs->cold_ns_per_byte = zcb_median(ns, COLD_ROUNDS) / (double)bytes;
     return ZCB_OK;
 }
 

@@ -44,7 +44,7 @@ zcb_status zcb_time_plain_memory(zcb_costs *costs)
         write_ns[round] = (double)(written - start);
     }
     zcb_pages_unmap(&pages);
-    costs->cpu_write_ns = zcb_median(write_ns, ROUNDS) / (double)FRAME;
-    costs->cpu_read_ns = zcb_median(read_ns, ROUNDS) / (double)FRAME;
+    costs->cpu_write_ns_per_byte = zcb_median(write_ns, ROUNDS) / (double)FRAME;
+    costs->cpu_read_ns_per_byte = zcb_median(read_ns, ROUNDS) / (double)FRAME;
     return right ? ZCB_OK : ZCB_FAIL(ZCB_ERR_BAD_MEMORY, "plain memory did not keep its bytes");
 }

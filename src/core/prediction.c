@@ -34,13 +34,13 @@ static pass_range passes_of(const zcb_need *need)
 static double cpu_write_ns(const zcb_need *need, const zcb_costs *costs)
 {
     bool writes = need->flow == ZCB_TO_GPU || need->flow == ZCB_BOTH_WAYS;
-    return writes ? costs->cpu_write_ns * (double)need->size : 0;
+    return writes ? costs->cpu_write_ns_per_byte * (double)need->size : 0;
 }
 
 static double cpu_read_ns(const zcb_need *need, const zcb_costs *costs)
 {
     bool reads = need->flow != ZCB_GPU_ONLY && !zcb_cpu_only_fills(need);
-    return reads ? costs->cpu_read_ns * (double)need->size : 0;
+    return reads ? costs->cpu_read_ns_per_byte * (double)need->size : 0;
 }
 
 /* Copies and cache upkeep cover the whole buffer, however little of it kernels touch. */
@@ -54,11 +54,11 @@ static double sparse_crossing(const zcb_method *method, double once, double pass
 static double gpu_ns(const zcb_need *need, const zcb_method *method, const zcb_costs *costs,
                      double passes)
 {
-    double pass = costs->gpu_pass_ns;
+    double pass = costs->gpu_pass_ns_per_byte;
     if (need->flow == ZCB_GPU_ONLY)
         return costs->fixed_ns + passes * pass * (double)need->size;
-    double in = need->flow == ZCB_TO_CPU ? 0 : costs->gpu_read_ns;
-    double out = need->flow == ZCB_TO_GPU ? 0 : costs->gpu_write_ns;
+    double in = need->flow == ZCB_TO_CPU ? 0 : costs->gpu_read_ns_per_byte;
+    double out = need->flow == ZCB_TO_GPU ? 0 : costs->gpu_write_ns_per_byte;
     double per_byte = passes < 1
                           ? sparse_crossing(method, in, pass) + sparse_crossing(method, out, pass)
                           : in + out + (passes - 1) * pass;

@@ -20,12 +20,12 @@ static const struct cost_field {
     size_t scale;
 } cost_fields[] = {
     {"fixed", offsetof(zcb_costs, fixed_ns), 1},
-    {"cpu_write", offsetof(zcb_costs, cpu_write_ns), ZCB_MIB},
-    {"cpu_read", offsetof(zcb_costs, cpu_read_ns), ZCB_MIB},
-    {"gpu_read", offsetof(zcb_costs, gpu_read_ns), ZCB_MIB},
-    {"gpu_write", offsetof(zcb_costs, gpu_write_ns), ZCB_MIB},
-    {"gpu_pass", offsetof(zcb_costs, gpu_pass_ns), ZCB_MIB},
-    {"cold", offsetof(zcb_costs, cold_ns), ZCB_MIB},
+    {"cpu_write", offsetof(zcb_costs, cpu_write_ns_per_byte), ZCB_MIB},
+    {"cpu_read", offsetof(zcb_costs, cpu_read_ns_per_byte), ZCB_MIB},
+    {"gpu_read", offsetof(zcb_costs, gpu_read_ns_per_byte), ZCB_MIB},
+    {"gpu_write", offsetof(zcb_costs, gpu_write_ns_per_byte), ZCB_MIB},
+    {"gpu_pass", offsetof(zcb_costs, gpu_pass_ns_per_byte), ZCB_MIB},
+    {"cold", offsetof(zcb_costs, cold_ns_per_byte), ZCB_MIB},
     {"spread", offsetof(zcb_costs, spread), 1000},
 };
 

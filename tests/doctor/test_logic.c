@@ -11,12 +11,12 @@
 #include "core/specialist.h"
 #include "util/numbers.h"
 
-static const zcb_costs plain = {.cpu_write_ns = 0.25, .cpu_read_ns = 0.25};
+static const zcb_costs plain = {.cpu_write_ns_per_byte = 0.25, .cpu_read_ns_per_byte = 0.25};
 static const zcb_costs quick = {.fixed_ns = 10000,
-                                .cpu_write_ns = 0.25,
-                                .cpu_read_ns = 0.25,
-                                .gpu_read_ns = 0.125,
-                                .gpu_write_ns = 0.125};
+                                .cpu_write_ns_per_byte = 0.25,
+                                .cpu_read_ns_per_byte = 0.25,
+                                .gpu_read_ns_per_byte = 0.125,
+                                .gpu_write_ns_per_byte = 0.125};
 
 static void the_crossover_is_where_the_saving_pays_the_fixed_cost(void **state)
 {
@@ -31,7 +31,7 @@ static void a_slow_link_never_pays(void **state)
 {
     (void)state;
     zcb_costs slow = quick;
-    slow.gpu_read_ns = 0.375;
+    slow.gpu_read_ns_per_byte = 0.375;
     assert_int_equal(zcb_crossover(&slow, &quick, &plain), SIZE_MAX);
 }
 
@@ -39,7 +39,7 @@ static void slow_reads_count_against_the_output_alone(void **state)
 {
     (void)state;
     zcb_costs uncached = quick;
-    uncached.cpu_read_ns = 30;
+    uncached.cpu_read_ns_per_byte = 30;
     assert_int_equal(zcb_crossover(&uncached, &quick, &plain), 40000);
     assert_int_equal(zcb_crossover(&quick, &uncached, &plain), SIZE_MAX);
 }

@@ -112,7 +112,7 @@ static void diagnosing(void)
     CHECK(found.method_count == plan.usual.method_count);
     for (size_t i = 0; i < found.method_count; i++)
         check_method(&found.methods[i], &plan.usual.methods[i]);
-    for (zcb_purpose purpose = 0; purpose < ZCB_PURPOSES; purpose++)
+    for (zcb_purpose purpose = 0; purpose <= ZCB_FOR_REUSE; purpose++)
         check_advice(&found, purpose);
     CHECK(found.a_step_failed || (found.advice.plain_read_bytes_per_s > 0) ==
                                      (plan.usual.advice.plain_read_bytes_per_s > 0));

@@ -38,9 +38,12 @@ static bool is_same_entry(const zcb_profile_entry *a, const zcb_profile_entry *b
     const zcb_costs *x = &a->costs, *y = &b->costs;
     return strcmp(a->method, b->method) == 0 && a->has_verdict == b->has_verdict &&
            a->has_costs == b->has_costs && a->verdict == b->verdict && x->fixed_ns == y->fixed_ns &&
-           x->cpu_write_ns == y->cpu_write_ns && x->cpu_read_ns == y->cpu_read_ns &&
-           x->gpu_read_ns == y->gpu_read_ns && x->gpu_write_ns == y->gpu_write_ns &&
-           x->gpu_pass_ns == y->gpu_pass_ns && x->cold_ns == y->cold_ns && x->spread == y->spread;
+           x->cpu_write_ns_per_byte == y->cpu_write_ns_per_byte &&
+           x->cpu_read_ns_per_byte == y->cpu_read_ns_per_byte &&
+           x->gpu_read_ns_per_byte == y->gpu_read_ns_per_byte &&
+           x->gpu_write_ns_per_byte == y->gpu_write_ns_per_byte &&
+           x->gpu_pass_ns_per_byte == y->gpu_pass_ns_per_byte &&
+           x->cold_ns_per_byte == y->cold_ns_per_byte && x->spread == y->spread;
 }
 
 static void check_round_trip(const zcb_profile_key *key, const zcb_profile_entries *entries)

@@ -106,7 +106,8 @@ TEST(sparse_use_pays_for_a_whole_copy_but_for_few_shared_bytes)
 {
     board slow_link = card;
     slow_link.timings.known[1] = false;
-    slow_link.timings.costs[0].gpu_read_ns = slow_link.timings.costs[0].gpu_pass_ns = .1;
+    slow_link.timings.costs[0].gpu_read_ns_per_byte =
+        slow_link.timings.costs[0].gpu_pass_ns_per_byte = .1;
     assert_string_equal(BY_TIMINGS(slow_link, INPUT), "mirror");
     assert_string_equal(BY_TIMINGS(slow_link, .flow = ZCB_TO_GPU, .gpu_use = ZCB_USE_SPARSE),
                         "registered");
@@ -133,11 +134,11 @@ TEST(noise_does_not_change_a_cards_choices)
     for (int trial = 0; trial < 500; trial++) {
         board noisy = card;
         for (zcb_costs *costs = noisy.timings.costs; costs < noisy.timings.costs + 3; costs++) {
-            costs->cpu_write_ns = jitter(costs->cpu_write_ns, .2, &seed);
-            costs->cpu_read_ns = jitter(costs->cpu_read_ns, .3, &seed);
-            costs->gpu_read_ns = jitter(costs->gpu_read_ns, .09, &seed);
-            costs->gpu_write_ns = jitter(costs->gpu_write_ns, .09, &seed);
-            costs->gpu_pass_ns = jitter(costs->gpu_pass_ns, .09, &seed);
+            costs->cpu_write_ns_per_byte = jitter(costs->cpu_write_ns_per_byte, .2, &seed);
+            costs->cpu_read_ns_per_byte = jitter(costs->cpu_read_ns_per_byte, .3, &seed);
+            costs->gpu_read_ns_per_byte = jitter(costs->gpu_read_ns_per_byte, .09, &seed);
+            costs->gpu_write_ns_per_byte = jitter(costs->gpu_write_ns_per_byte, .09, &seed);
+            costs->gpu_pass_ns_per_byte = jitter(costs->gpu_pass_ns_per_byte, .09, &seed);
         }
         for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
             assert_string_equal(choose(&noisy, needs[i], true), choose(&card, needs[i], false));
@@ -147,7 +148,7 @@ TEST(noise_does_not_change_a_cards_choices)
 TEST(timings_of_wide_kernels_leave_narrow_ones_to_the_rules)
 {
     board slow_copy = card;
-    slow_copy.timings.costs[2].gpu_write_ns = 1;
+    slow_copy.timings.costs[2].gpu_write_ns_per_byte = 1;
     assert_string_equal(BY_TIMINGS(slow_copy, OUTPUT, .gpu_width = ZCB_NARROW, .in_bands = true),
                         "mirror");
 }

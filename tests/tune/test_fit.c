@@ -34,7 +34,7 @@ TEST(unsteady_frames_show_in_the_spread)
     zcb_samples large = on_lines(1000);
     large.ns[ZCB_LAP_OUTPUT][0] = large.ns[ZCB_LAP_OUTPUT][3] = 3 * large.ns[ZCB_LAP_OUTPUT][1];
     zcb_costs costs = zcb_fit_costs(&small, &large);
-    assert_true(costs.gpu_write_ns == 4 && costs.spread == .5);
+    assert_true(costs.gpu_write_ns_per_byte == 4 && costs.spread == .5);
 }
 
 TEST(no_cost_is_negative)
@@ -46,8 +46,9 @@ TEST(no_cost_is_negative)
         small.ns[ZCB_LAP_INPUT][round] = small.ns[ZCB_LAP_OUTPUT][round] = 1;
     }
     zcb_costs costs = zcb_fit_costs(&small, &large);
-    assert_true(costs.fixed_ns == 0 && costs.cpu_read_ns == 0 && costs.gpu_pass_ns == 0);
-    assert_float_equal(costs.gpu_read_ns, 3.7F, 1e-4F);
+    assert_true(costs.fixed_ns == 0 && costs.cpu_read_ns_per_byte == 0 &&
+                costs.gpu_pass_ns_per_byte == 0);
+    assert_float_equal(costs.gpu_read_ns_per_byte, 3.7F, 1e-4F);
 }
 
 int main(void)

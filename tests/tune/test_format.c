@@ -37,7 +37,7 @@ static void assert_reads_as_the_sample(void)
     assert_false(entries.items[0].has_costs);
     assert_int_equal(entries.items[1].verdict, ZCB_SHARED);
     assert_memory_equal(&entries.items[1].costs, &expected, sizeof expected);
-    assert_true(entries.items[2].costs.gpu_read_ns == .5);
+    assert_true(entries.items[2].costs.gpu_read_ns_per_byte == .5);
 }
 
 static void assert_refused(const char *cause)

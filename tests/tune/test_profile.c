@@ -109,7 +109,8 @@ TEST(the_next_run_has_the_timings)
     assert_has(path, "/cache/zcbuf/");
     zcb_costs costs = ZCB_INIT(zcb_costs);
     assert_ok(zcb_tuned_costs(device, mirror, &costs));
-    assert_float_equal((float)costs.gpu_read_ns, (float)tuned_costs.gpu_read_ns, 1e-5F);
+    assert_float_equal((float)costs.gpu_read_ns_per_byte, (float)tuned_costs.gpu_read_ns_per_byte,
+                       1e-5F);
     assert_float_equal((float)costs.fixed_ns, (float)tuned_costs.fixed_ns, 1);
 
     zcb_rank_info info = ZCB_INIT(zcb_rank_info);
@@ -256,7 +257,7 @@ TEST(measuring_stores_nothing_and_ignores_overrides)
     unsetenv("ZCBUF_POLICY");
     zcb_costs costs = ZCB_INIT(zcb_costs);
     assert_ok(zcb_measure(device, mirror, &costs));
-    assert_true(costs.fixed_ns + costs.gpu_read_ns > 0 && costs.cold_ns > 0);
+    assert_true(costs.fixed_ns + costs.gpu_read_ns_per_byte > 0 && costs.cold_ns_per_byte > 0);
     look_at_profile();
     assert_false(profile.has_timings);
     assert_int_not_equal(access(path, F_OK), 0);

@@ -19,8 +19,10 @@ void print_heaps(const json_t *survey);
 void print_examined_device(const json_t *device);
 void print_findings(const json_t *findings);
 
+#define DOCTOR_PURPOSES (ZCB_FOR_REUSE + 1)
+
 /* The keys of a device's "advice", by zcb_purpose. */
-extern const char *const purpose_keys[ZCB_PURPOSES];
+extern const char *const purpose_keys[DOCTOR_PURPOSES];
 
 /* A member's text, or "". */
 static inline const char *text_in(const json_t *object, const char *key)

@@ -9,7 +9,7 @@
 #include "tools/cli/devices.h"
 #include "tools/cli/doctor.h"
 
-const char *const purpose_keys[ZCB_PURPOSES] = {"input", "output", "reused"};
+const char *const purpose_keys[DOCTOR_PURPOSES] = {"input", "output", "reused"};
 
 static void set_text(json_t *object, const char *key, const char *text)
 {
@@ -95,7 +95,7 @@ static json_t *method_json(const zcb_method_report *report)
 static json_t *advice_json(const zcb_advice *advice)
 {
     json_t *object = json_pack("{s:b}", "tuned", advice->tuned);
-    for (size_t i = 0; i < ZCB_PURPOSES; i++)
+    for (size_t i = 0; i < DOCTOR_PURPOSES; i++)
         json_object_set_new(object, purpose_keys[i],
                             json_pack("{s:o, s:o}", "method", json_text(advice->method[i]),
                                       "reason", json_text(advice->reason[i])));

@@ -203,9 +203,9 @@ static void print_crossover(const json_t *device, const json_t *advice)
 
 static void print_advice(const json_t *device, const json_t *advice)
 {
-    static const char *const labels[ZCB_PURPOSES] = {"for input", "for output", "for reuse"};
+    static const char *const labels[DOCTOR_PURPOSES] = {"for input", "for output", "for reuse"};
     putchar('\n');
-    for (size_t i = 0; i < ZCB_PURPOSES; i++) {
+    for (size_t i = 0; i < DOCTOR_PURPOSES; i++) {
         const json_t *choice = json_object_get(advice, purpose_keys[i]);
         const char *method = text_in(choice, "method");
         paragraph(labels[i], "%s%s%s", method, *method ? ": " : "", text_in(choice, "reason"));

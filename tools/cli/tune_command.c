@@ -24,12 +24,12 @@ static const struct column {
     const char *heading;
     size_t offset;
 } columns[] = {
-    {"cpu_write_ns_per_byte", "CPU write", offsetof(zcb_costs, cpu_write_ns)},
-    {"cpu_read_ns_per_byte", "CPU read", offsetof(zcb_costs, cpu_read_ns)},
-    {"gpu_read_ns_per_byte", "GPU read", offsetof(zcb_costs, gpu_read_ns)},
-    {"gpu_write_ns_per_byte", "GPU write", offsetof(zcb_costs, gpu_write_ns)},
-    {"gpu_pass_ns_per_byte", "next pass", offsetof(zcb_costs, gpu_pass_ns)},
-    {"cold_ns_per_byte", "cold", offsetof(zcb_costs, cold_ns)},
+    {"cpu_write_ns_per_byte", "CPU write", offsetof(zcb_costs, cpu_write_ns_per_byte)},
+    {"cpu_read_ns_per_byte", "CPU read", offsetof(zcb_costs, cpu_read_ns_per_byte)},
+    {"gpu_read_ns_per_byte", "GPU read", offsetof(zcb_costs, gpu_read_ns_per_byte)},
+    {"gpu_write_ns_per_byte", "GPU write", offsetof(zcb_costs, gpu_write_ns_per_byte)},
+    {"gpu_pass_ns_per_byte", "next pass", offsetof(zcb_costs, gpu_pass_ns_per_byte)},
+    {"cold_ns_per_byte", "cold", offsetof(zcb_costs, cold_ns_per_byte)},
     {0},
 };
 

@@ -6,7 +6,7 @@ driver 580.0; OpenCL 3.0 CUDA
 layers
 kernel any
 verdict opencl.nv_host shared
-costs opencl.nv_host fixed 53755 cpu_write 39241 cpu_read 79971 gpu_read 75223 gpu_write 149111 gpu_pass 114514 cold 435341 spread 278
+costs opencl.nv_host fixed 56793 cpu_write 37507 cpu_read 79526 gpu_read 73342 gpu_write 194045 gpu_pass 111142 cold 457113 spread 233
 verdict opencl.use_host_ptr copied
 verdict opencl.svm_fine unavailable
 verdict opencl.alloc_host_ptr copied
@@ -18,5 +18,5 @@ verdict opencl.svm_coarse copied
 verdict opencl.arm_dma_buf unavailable
 verdict opencl.external_dma_buf unavailable
 verdict opencl.mirror copied
-costs opencl.mirror fixed 48540 cpu_write 84149 cpu_read 73340 gpu_read 221371 gpu_write 298016 gpu_pass 117329 cold 1758436 spread 145
+costs opencl.mirror fixed 54209 cpu_write 80986 cpu_read 69717 gpu_read 209304 gpu_write 355766 gpu_pass 119357 cold 1313469 spread 107
 end
