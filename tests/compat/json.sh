@@ -17,7 +17,7 @@ mkdir -p root/etc/OpenCL/vendors
 echo /absent/libgpu.so >root/etc/OpenCL/vendors/gpu.icd
 
 "$build/zcbuf" devices --json >devices.json
-"$build/zcbuf" bench --json --quick >bench.json
+"$build/zcbuf" bench --json --quick --method mirror >bench.json
 "$build/zcbuf" trace --json trace.json --timeline timeline.json --fail-on-copy=100G \
     --time-limit 300 -- "$build/traced-opencl" misaligned
 "$build/zcbuf" tune --json >tune.json

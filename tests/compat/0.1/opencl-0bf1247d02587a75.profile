@@ -6,7 +6,7 @@ driver 580.0; OpenCL 3.0 CUDA
 layers
 kernel any
 verdict opencl.nv_host shared
-costs opencl.nv_host fixed 56793 cpu_write 37507 cpu_read 79526 gpu_read 73342 gpu_write 194045 gpu_pass 111142 cold 457113 spread 233
+costs opencl.nv_host fixed 54382 cpu_write 41280 cpu_read 82005 gpu_read 80906 gpu_write 196364 gpu_pass 119736 cold 391120 spread 226
 verdict opencl.use_host_ptr copied
 verdict opencl.svm_fine unavailable
 verdict opencl.alloc_host_ptr copied
@@ -18,5 +18,5 @@ verdict opencl.svm_coarse copied
 verdict opencl.arm_dma_buf unavailable
 verdict opencl.external_dma_buf unavailable
 verdict opencl.mirror copied
-costs opencl.mirror fixed 54209 cpu_write 80986 cpu_read 69717 gpu_read 209304 gpu_write 355766 gpu_pass 119357 cold 1313469 spread 107
+costs opencl.mirror fixed 50709 cpu_write 86649 cpu_read 76163 gpu_read 235489 gpu_write 373602 gpu_pass 122349 cold 1238295 spread 141
 end
