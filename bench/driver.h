@@ -10,8 +10,8 @@
 typedef struct port {
     bench_rig *rig;
     const struct route *route;
-    void *queue;      /* for the steps that are given none */
-    bool keeps_bytes; /* a fill may leave some as they were */
+    void *queue;  /* for the steps that are given none */
+    bool is_slot; /* a fill may leave some bytes as they were, and receive must not wait */
     size_t size;
     void *data; /* where the CPU writes or reads; NULL while unmapped */
     host_pages pages;
@@ -73,7 +73,7 @@ typedef struct driver {
     const char *api;
     size_t state_size; /* of rig->driver_state */
     size_t queues;
-    bool receive_waits; /* so that no other wait is needed */
+    bool receive_waits; /* so that no other wait is needed, except for a ring's slot */
     bool lacks_bulk;
     bool zcbuf_overlaps_bands; /* so that its copied frames are worth cutting up too */
     bool hands_out_uncached;   /* so that the CPU's part of a frame may take very long */

@@ -89,8 +89,9 @@ static bool create_plain(port *buffer)
 
 static bool map(port *buffer, cl_mem mem, cl_map_flags flags)
 {
+    cl_bool blocking = !(buffer->is_slot && flags == CL_MAP_READ);
     cl_int result = CL_SUCCESS;
-    void *data = state(buffer)->cl.EnqueueMapBuffer(buffer->queue, mem, CL_TRUE, flags, 0,
+    void *data = state(buffer)->cl.EnqueueMapBuffer(buffer->queue, mem, blocking, flags, 0,
                                                     buffer->size, 0, NULL, NULL, &result);
     if (!checked("clEnqueueMapBuffer", result))
         return false;
@@ -149,8 +150,8 @@ static bool upload(port *input, void *queue, byte_range range)
 
 static bool download(port *output, void *queue, byte_range range)
 {
-    return CALL(state(output), EnqueueReadBuffer, queue, output->handle, CL_TRUE, range.offset,
-                range.size, (char *)output->data + range.offset, 0, NULL, NULL);
+    return CALL(state(output), EnqueueReadBuffer, queue, output->handle, !output->is_slot,
+                range.offset, range.size, (char *)output->data + range.offset, 0, NULL, NULL);
 }
 
 static const route device_only = {.create = create_plain, .destroy = release};
@@ -195,7 +196,7 @@ static bool create_nv_host(port *buffer)
 
 static bool map_to_fill(port *input)
 {
-    return map(input, input->handle, input->keeps_bytes ? CL_MAP_WRITE : state(input)->overwrite);
+    return map(input, input->handle, input->is_slot ? CL_MAP_WRITE : state(input)->overwrite);
 }
 
 static bool unmap_filled(port *input, void *queue, byte_range range)

@@ -30,7 +30,7 @@ static bool open_port(const way *base, port *buffer, const route *by, size_t siz
     *buffer = (port){.rig = rig,
                      .route = by,
                      .queue = rig->queues[self->queue],
-                     .keeps_bytes = self->is_slot,
+                     .is_slot = self->is_slot,
                      .size = size};
     return by->create(buffer);
 }
@@ -114,7 +114,8 @@ static bool finish(const bench_rig *rig, size_t queue)
 static bool await_output(hand_way *self, size_t queues)
 {
     const bench_rig *rig = self->base.trial->rig;
-    for (size_t i = 0; i < queues && !rig->driver->receive_waits; i++)
+    bool has_waited = rig->driver->receive_waits && !self->is_slot;
+    for (size_t i = 0; i < queues && !has_waited; i++)
         if (!finish(rig, self->queue + i))
             return false;
     return optional(self->input_route->settle, &self->input) &&
@@ -202,17 +203,13 @@ static bool submit(way *base)
 {
     bench_rig *rig = base->trial->rig;
     batch all = whole((hand_way *)base);
-    return queue_stages((hand_way *)base, &all,
-                        rig->driver->receive_waits ? SEND | LAUNCH : ALL_STAGES) &&
+    return queue_stages((hand_way *)base, &all, ALL_STAGES) &&
            (!rig->driver->flush || rig->driver->flush(rig, all.queue));
 }
 
 static bool await(way *base)
 {
-    hand_way *self = (hand_way *)base;
-    batch all = whole(self);
-    return (!base->trial->rig->driver->receive_waits || receive(self, &all)) &&
-           await_output(self, 1);
+    return await_output((hand_way *)base, 1);
 }
 
 static bool stage_alone(way *base, unsigned stage)

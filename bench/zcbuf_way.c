@@ -209,7 +209,7 @@ static bool explain(way *self)
     if (!explain_choice(uses[INPUT].buffer, &self->row->input))
         return false;
     self->banded = self->trial->work->can_band && rig->driver->zcbuf_overlaps_bands &&
-                   self->row->role != BENCH_LEARNED && self->row->input.verdict == ZCB_COPIED;
+                   self->row->role == BENCH_ZCBUF && self->row->input.verdict == ZCB_COPIED;
     self->row->transfer_in_fill = rig->info.kind == ZCB_DEVICE_DISCRETE &&
                                   rig->driver->bar_method &&
                                   strcmp(self->row->input.method, rig->driver->bar_method) == 0;

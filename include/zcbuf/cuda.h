@@ -30,9 +30,9 @@ ZCB_API uint64_t zcb_cuda_address(const zcb_buffer *buffer);
 
 /* Orders the stream after earlier work on the buffers, queues the copies that are due, and sets
  * each use's address. All of the uses begin, or none. A capturing stream is refused: put the
- * bracket round the graph's launch. On a card, ranges of mirrored ZCB_USE_ONCE buffers (bands) are
- * copied while the kernels on the band before run, if the flow is ZCB_TO_GPU or ZCB_TO_CPU. With
- * wrapped memory that cannot be pinned, the call may wait for the stream. */
+ * bracket round the graph's launch. On a card, the upload of a range of a ZCB_TO_GPU, ZCB_USE_ONCE
+ * buffer (a band) may overlap the stream's earlier work. With wrapped memory that cannot be pinned,
+ * the call may wait for the stream. */
 ZCB_API zcb_status zcb_cuda_begin(struct CUstream_st *stream, zcb_use *uses, size_t count);
 
 /* The accesses last until the work now on the stream is done. It may queue the copies back, and

@@ -126,13 +126,13 @@ typedef struct zcb_advice {
     char reason[ZCB_MAX_PURPOSES][256];
     bool tuned; /* the choice went by the timings of zcb_tune, not by the rules */
 
-    /* Of memory that no driver knows; 0 where nothing was timed. */
-    double plain_write_bytes_per_s;
-    double plain_read_bytes_per_s;
-
     /* Below this size, one core likely finishes a job of one pass (read a frame, write a frame)
      * sooner than the device. SIZE_MAX if it does at every size, and 0 if that is not known. */
     size_t cpu_faster_below;
+
+    /* Of memory that no driver knows; 0 where nothing was timed. */
+    double plain_write_bytes_per_s;
+    double plain_read_bytes_per_s;
 } zcb_advice;
 
 /* What the steps so far have shown of the device as a whole. Runs none. */

@@ -161,7 +161,8 @@ ZCB_API void zcb_close(zcb_device *device);
 /* Describes an open device, as zcb_list does. */
 ZCB_API zcb_status zcb_device_get_info(zcb_device *device, zcb_device_info *info);
 
-/* The policy that ZCBUF_POLICY forces on the device's buffers, or ZCB_POLICY_DEFAULT. */
+/* The policy that the environment forces on the device's buffers: that of ZCBUF_POLICY, or
+ * ZCB_FASTEST under ZCBUF_METHOD alone. ZCB_POLICY_DEFAULT means that their own holds. */
 ZCB_API zcb_policy zcb_policy_override(zcb_device *device);
 
 typedef void (*zcb_function)(void);
@@ -491,8 +492,8 @@ typedef struct zcb_frame {
 } zcb_frame;
 
 /* A ring of `depth` frames, 1 to 1024, which is yours until zcb_ring_destroy. One of the two
- * descriptions may be NULL. Waits as zcb_alloc does. In a ring deeper than 1, on a card through
- * CUDA or OpenCL, ZCB_TO_GPU inputs imply ZCB_UPLOAD_EARLY. */
+ * descriptions may be NULL. Waits as zcb_alloc does. With several frames in flight,
+ * a ZCB_TO_GPU input may start its upload as with ZCB_UPLOAD_EARLY. */
 ZCB_API zcb_status zcb_ring_create(zcb_device *device, const zcb_desc *input,
                                    const zcb_desc *output, size_t depth, zcb_ring **ring);
 

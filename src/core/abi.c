@@ -25,7 +25,7 @@ static const struct {
     const char *type;
     size_t size;
 } first_sizes[] = {
-    ENDED_WITH(zcb_advice, cpu_faster_below),
+    ENDED_WITH(zcb_advice, plain_read_bytes_per_s),
     ENDED_WITH(zcb_buffer_info, reason),
     ENDED_WITH(zcb_bulk_info, direct_bytes),
     ENDED_WITH(zcb_bulk_options, min_staged_bytes),

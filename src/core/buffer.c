@@ -49,6 +49,12 @@ static zcb_status check_fields(const zcb_desc *desc, bool wrapped)
     return ZCB_OK;
 }
 
+static bool could_go_in_bands(const zcb_desc *desc)
+{
+    return desc->gpu_use == ZCB_USE_ONCE && !(desc->flags & (ZCB_CPU_AT_REST | ZCB_LEARN)) &&
+           (desc->flow == ZCB_TO_GPU || desc->flow == ZCB_TO_CPU);
+}
+
 static zcb_status find_need(zcb_device *device, const zcb_desc *desc, bool wrapped, size_t size,
                             zcb_need *need)
 {
@@ -62,7 +68,7 @@ static zcb_status find_need(zcb_device *device, const zcb_desc *desc, bool wrapp
                        .policy = desc->policy ? desc->policy : device->policy,
                        .timings = atomic_load(&device->timings),
                        .wrapped = wrapped,
-                       .in_bands = device->overlaps_bands && desc->gpu_use == ZCB_USE_ONCE};
+                       .in_bands = device->overlaps_bands && could_go_in_bands(desc)};
     if (wrapped || need->flags & (ZCB_CONCURRENT_READS | ZCB_CPU_AT_REST | ZCB_LEARN))
         need->flags |= ZCB_FIXED_ADDRESS;
     if (need->flags & ZCB_REQUIRE_POINTER) {
@@ -74,9 +80,9 @@ static zcb_status find_need(zcb_device *device, const zcb_desc *desc, bool wrapp
     if (desc->method)
         ZCB_TRY(zcb_find_method(device, desc->method, &named));
     need->named = named;
-    if (!(need->flags & ZCB_NO_OVERRIDE) &&
-        (device->settings.policy || device->overriding_method)) {
-        need->policy = device->settings.policy ? device->settings.policy : ZCB_FASTEST;
+    zcb_policy forced = zcb_policy_override(device);
+    if (forced && !(need->flags & ZCB_NO_OVERRIDE)) {
+        need->policy = forced;
         need->named = device->overriding_method;
     }
     return ZCB_OK;

@@ -44,6 +44,7 @@ typedef struct zcb_pending {
 /* How the sides took turns last time, as a guess at what comes next. */
 typedef struct zcb_habit {
     bool cpu_was_last;
+    bool gpu_took_parts;      /* none of its brackets was of the whole buffer */
     uint64_t gpu_brackets;    /* since the CPU's last access */
     uint64_t cpu_comes_after; /* this many; 0 for no guess */
     zcb_area cpu_reads;

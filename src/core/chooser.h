@@ -22,7 +22,8 @@ typedef struct zcb_need {
     bool misaligned; /* for the device's kernels */
     bool dma_buf;
     bool unmappable;
-    bool in_bands; /* a mirror's copies of one band would overlap the kernels on another */
+    bool in_flight; /* among other frames, whose work an early upload would overlap */
+    bool in_bands;  /* a mirror's copies of one band would overlap the kernels on another */
 } zcb_need;
 
 typedef struct zcb_candidate {

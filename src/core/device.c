@@ -199,7 +199,11 @@ const char *zcb_method_name(zcb_device *device, size_t index)
 
 zcb_policy zcb_policy_override(zcb_device *device)
 {
-    return device ? device->settings.policy : ZCB_POLICY_DEFAULT;
+    if (!device)
+        return ZCB_POLICY_DEFAULT;
+    if (device->settings.policy)
+        return device->settings.policy;
+    return device->overriding_method ? ZCB_FASTEST : ZCB_POLICY_DEFAULT;
 }
 
 zcb_function zcb_driver_function(zcb_device *device, const char *name)

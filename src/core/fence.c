@@ -19,6 +19,8 @@ enum {
     /* Between polls of the event, which alone tells of failed work. */
     BEACON_WATCH_NS = 50000,
     SHORTEST_FIRST_NAP_NS = 50000,
+    /* Bounds how late a short wait ends when it follows long ones. */
+    LONGEST_FIRST_NAP_NS = 300000,
     /* A driver's sleep wakes a thread of its own too, which costs more than the first few naps. */
     NAP_NS = 1000000
 };
@@ -39,6 +41,7 @@ static zcb_status new_fence(zcb_device *device, zcb_fence **made)
     fence->queue_id = 0;
     fence->fd = -1;
     fence->beacon = NULL;
+    fence->is_errand = false;
     /* Merely being ready to sleep has a price in some drivers. */
     fence->driver_sleeps = device->wait == ZCB_WAIT_SLEEP && device->driver_sleeps &&
                            atomic_load(&device->usual_wait_ns) > NAP_NS * 3 / 4;
@@ -177,21 +180,29 @@ static zcb_status nap_until(zcb_fence *fence, uint64_t start, uint64_t deadline,
     return status;
 }
 
+static zcb_status nap_first(zcb_fence *fence, uint64_t start, uint64_t deadline, uint64_t length)
+{
+    length = length > SHORTEST_FIRST_NAP_NS ? length : SHORTEST_FIRST_NAP_NS;
+    zcb_sleep(lesser(lesser(length, LONGEST_FIRST_NAP_NS), deadline - start));
+    return poll_once(fence);
+}
+
 /* Each waking costs CPU time, so the first nap is as long as recent waits were. It shrinks until it
  * proves too short, which is the only way to see that they have got shorter. */
 static zcb_status sleep_until(zcb_fence *fence, uint64_t start, uint64_t deadline)
 {
     zcb_device *device = fence->device;
-    uint64_t usual_ns = atomic_load(&device->usual_wait_ns);
-    zcb_sleep(lesser(usual_ns > SHORTEST_FIRST_NAP_NS ? usual_ns : SHORTEST_FIRST_NAP_NS,
-                     deadline - start));
-    zcb_status status = poll_once(fence);
+    uint64_t usual_ns = fence->is_errand ? 0 : atomic_load(&device->usual_wait_ns);
+    zcb_status status = nap_first(fence, start, deadline, usual_ns);
     usual_ns -= usual_ns / 16;
     if (status == ZCB_TIMEOUT) {
-        status = nap_until(fence, start, deadline, fence->driver_sleeps ? NAP_NS : ZCB_FOREVER);
+        uint64_t patience_ns = fence->is_errand ? NAP_NS : 0;
+        status =
+            nap_until(fence, start, deadline, fence->driver_sleeps ? patience_ns : ZCB_FOREVER);
         usual_ns = lesser(zcb_now() - start, NAP_NS);
     }
-    atomic_store(&device->usual_wait_ns, usual_ns);
+    if (!fence->is_errand)
+        atomic_store(&device->usual_wait_ns, usual_ns);
     return status;
 }
 
@@ -269,6 +280,7 @@ zcb_status zcb_queue_wait(zcb_queue *queue, uint64_t *waited_ns)
     ZCB_TRY(zcb_fence_from_queue(queue, &fence));
     if (!fence)
         return ZCB_OK;
+    fence->is_errand = true;
     const zcb_backend *backend = queue->device->backend;
     zcb_status status = backend->flush(queue) == ZCB_OK
                             ? zcb_fence_wait(fence, ZCB_FOREVER, waited_ns)

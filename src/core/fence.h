@@ -12,10 +12,11 @@ struct zcb_fence {
     uint64_t queued_from; /* it was queued between these two readings of the device's fence_clock */
     uint64_t queued_by;
     bool driver_sleeps; /* a blocking wait may come, and must not spin */
-    int fd;             /* an outside party's fence, or -1 */
-    void *event;        /* the back end's */
-    void *helper;       /* the back end's */
-    uint64_t value;     /* the back end's */
+    bool is_errand; /* zcbuf's own short work, which says nothing of how long the user's takes */
+    int fd;         /* an outside party's fence, or -1 */
+    void *event;    /* the back end's */
+    void *helper;   /* the back end's */
+    uint64_t value; /* the back end's */
     /* If set, the GPU stores beacon_value there when the work is done, which shows sooner than the
      * event does. A later fence may overwrite it, so only the event says that work is not done. */
     const _Atomic uint32_t *beacon;

@@ -98,7 +98,7 @@ static zcb_status end_locked(zcb_use *use, zcb_party party, int fence_fd)
     zcb_bracket_close(use, bracket);
     if (buffer->need.dma_buf)
         ZCB_TRY(zcb_upkeep_settle(buffer));
-    if (wrote && buffer->need.flags & ZCB_UPLOAD_EARLY)
+    if (wrote && (buffer->need.flags & ZCB_UPLOAD_EARLY || buffer->need.in_flight))
         ZCB_TRY(zcb_transfer_early(buffer, area));
     return wrote ? zcb_transfer_after_host_write(buffer) : zcb_transfer_after_host_read(buffer);
 }

@@ -54,8 +54,8 @@ static zcb_status fill_slot(zcb_ring *ring, slot *empty, zcb_device *device, con
         ZCB_TRY(zcb_alloc(device, input, &buffers[0]));
         zcb_learning_enrol(buffers[0], false, firsts[0], firsts[1]);
         /* So that a copy does not wait on the caller's queue, behind the frames before it. */
-        if (ring->depth > 1 && device->overlaps_copies && buffers[0]->need.flow == ZCB_TO_GPU)
-            buffers[0]->need.flags |= ZCB_UPLOAD_EARLY;
+        buffers[0]->need.in_flight =
+            ring->depth > 1 && device->overlaps_copies && buffers[0]->need.flow == ZCB_TO_GPU;
     }
     if (output) {
         ZCB_TRY(zcb_alloc(device, output, &buffers[1]));

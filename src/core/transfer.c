@@ -8,6 +8,7 @@
 #include "core/place.h"
 #include "core/upkeep.h"
 #include "util/hot.h"
+#include "util/numbers.h"
 
 static zcb_area whole(const zcb_buffer *buffer)
 {
@@ -140,6 +141,7 @@ static void note_host_access(zcb_habit *habit, zcb_area area, zcb_access access)
 {
     if (!habit->cpu_was_last)
         *habit = (zcb_habit){.cpu_was_last = true,
+                             .gpu_took_parts = habit->gpu_took_parts,
                              .cpu_comes_after = habit->gpu_brackets,
                              .gpu_comes_after = habit->cpu_brackets};
     habit->cpu_brackets++;
@@ -184,10 +186,16 @@ ZCB_HOT static zcb_status upload_on_own_queue(zcb_buffer *buffer, zcb_area area)
     return status;
 }
 
+static bool gpu_takes_all_next(const zcb_habit *habit)
+{
+    return !habit->gpu_took_parts && habit->cpu_brackets == zcb_max(habit->gpu_comes_after, 1);
+}
+
 ZCB_HOT zcb_status zcb_transfer_early(zcb_buffer *buffer, zcb_area written)
 {
+    bool is_wanted = has_flag(buffer, ZCB_UPLOAD_EARLY) || gpu_takes_all_next(&buffer->habit);
     /* After a part, the next part's access would have to wait for the copy. */
-    return is_whole(buffer, written) ? upload_on_own_queue(buffer, written) : ZCB_OK;
+    return is_wanted && is_whole(buffer, written) ? upload_on_own_queue(buffer, written) : ZCB_OK;
 }
 
 /* One of several parts that kernels go through once each. */
@@ -267,6 +275,8 @@ zcb_status zcb_transfer_note_gpu_access(zcb_buffer *buffer, const zcb_bracket *b
     if (buffer->place.twin && bracket->access != ZCB_READ)
         ZCB_TRY(zcb_changes_mark(&buffer->changes, bracket->area, ZCB_SIDE_GPU));
     zcb_habit *habit = &buffer->habit;
+    habit->gpu_took_parts =
+        (habit->cpu_was_last || habit->gpu_took_parts) && !is_whole(buffer, bracket->area);
     habit->gpu_brackets = habit->cpu_was_last ? 1 : habit->gpu_brackets + 1;
     habit->cpu_was_last = false;
     return ZCB_OK;

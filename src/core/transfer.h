@@ -15,7 +15,7 @@ zcb_status zcb_transfer_to_host(zcb_buffer *buffer, zcb_area area, zcb_access ac
 /* After a host write has ended: lets GPU readers join those on the CPU. */
 zcb_status zcb_transfer_after_host_write(zcb_buffer *buffer);
 
-/* After a host write with ZCB_UPLOAD_EARLY has ended. */
+/* After a host write has ended, with ZCB_UPLOAD_EARLY or in a ring. */
 zcb_status zcb_transfer_early(zcb_buffer *buffer, zcb_area written);
 
 /* Before a GPU access is ordered: sends a band on the library's own queue, so that it does not wait

@@ -102,7 +102,7 @@ static size_t areas_of(const zcb_use *use, zcb_plane areas[ZCB_MAX_PLANES])
         areas[count++] = *plane;
     if (count)
         return count;
-    size_t size = use->size ? use->size : zcb_buffer_size(use->buffer);
+    size_t size = use->size ? use->size : zcb_buffer_size(use->buffer) - use->offset;
     areas[0] = (zcb_plane){size, 1, size, use->offset};
     return 1;
 }

@@ -124,6 +124,14 @@ TEST_ONCE(large_narrow_frames_are_copied_only_where_bands_overlap)
                      strcmp(rig.info.api, "cuda") == 0 ? ZCB_COPIED : ZCB_SHARED);
     frame->size = 2 * MIB;
     assert_int_equal(choice_on(rig.device, frame).verdict, ZCB_SHARED);
+    frame->size = 3 * MIB;
+    frame->flow = ZCB_BOTH_WAYS;
+    assert_int_equal(choice_on(rig.device, frame).verdict, ZCB_SHARED);
+    if (strcmp(rig.info.api, "cuda") != 0)
+        return;
+    frame->flow = ZCB_TO_CPU;
+    frame->flags = ZCB_CPU_AT_REST;
+    assert_int_equal(choice_on(rig.device, frame).verdict, ZCB_SHARED);
 }
 
 TEST_ONCE(a_cpu_device_shares_even_data_that_is_reused)
@@ -210,9 +218,11 @@ TEST_ONCE(a_buffer_can_refuse_the_environments_policy_and_method)
 {
     require_sharing();
     zcb_desc *desc = ZCB_DESC(.size = SMALL, .policy = ZCB_MUST_SHARE, .flags = ZCB_NO_OVERRIDE);
-    set_variable("ZCBUF_METHOD", mirror_name());
     zcb_device *device = another_device(ZCB_OPTIONS(.policy = ZCB_MUST_COPY));
     assert_int_equal(zcb_policy_override(device), ZCB_POLICY_DEFAULT);
+    set_variable("ZCBUF_METHOD", mirror_name());
+    device = another_device(ZCB_OPTIONS(.policy = ZCB_MUST_COPY));
+    assert_int_equal(zcb_policy_override(device), ZCB_FASTEST);
     assert_int_equal(choice_on(device, desc).verdict, ZCB_SHARED);
     set_variable("ZCBUF_POLICY", "must-copy");
     device = another_device(NULL);

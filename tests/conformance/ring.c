@@ -77,20 +77,52 @@ TEST_EACH(one_thread_drives_a_ring_of_any_depth)
     }
 }
 
+static bool uploads_beside_kernels(void)
+{
+    return rig.info.kind == ZCB_DEVICE_DISCRETE &&
+           (strcmp(rig.info.api, "cuda") == 0 || strcmp(rig.info.api, "opencl") == 0);
+}
+
 TEST_EACH(a_cards_upload_starts_as_soon_as_a_frame_is_filled)
 {
-    bool overlaps = rig.info.kind == ZCB_DEVICE_DISCRETE &&
-                    (strcmp(rig.info.api, "cuda") == 0 || strcmp(rig.info.api, "opencl") == 0);
     for (size_t depth = 1; depth <= 2; depth++) {
         note("depth %zu", depth);
         zcb_ring *ring = new_ring(depth);
         zcb_frame *frame = take(ring, ZCB_STAGE_FILL, 0);
         do_stage(ring, ZCB_STAGE_FILL, frame);
-        COPIED(frame->input, overlaps && depth > 1 ? 64 : 0, 0);
+        COPIED(frame->input, uploads_beside_kernels() && depth > 1 ? 64 : 0, 0);
         advance(ring, ZCB_STAGE_WORK, 0);
         COPIED(frame->input, 64, 0);
         advance(ring, ZCB_STAGE_READ, 0);
     }
+}
+
+TEST_EACH(a_ring_stops_uploading_what_the_gpu_leaves_out)
+{
+    zcb_ring *ring = new_ring(2);
+    zcb_frame *frame = take(ring, ZCB_STAGE_FILL, 0);
+    do_stage(ring, ZCB_STAGE_FILL, frame);
+    zcb_buffer *input = frame->input;
+    ON_GPU(input, ZCB_READ);
+    ON_CPU(input, ZCB_OVERWRITE);
+    ON_GPU(input, ZCB_READ);
+    COPIED(input, 128, 0);
+
+    note("parts of frames");
+    ON_CPU(input, ZCB_OVERWRITE);
+    ON_GPU(input, ZCB_READ, .size = 16);
+    ON_GPU(input, ZCB_READ, .offset = 16);
+    COPIED(input, 192, 0);
+    ON_CPU(input, ZCB_OVERWRITE);
+    ON_GPU(input, ZCB_READ, .size = 16);
+    COPIED(input, 208, 0);
+
+    note("frames left out");
+    ON_CPU(input, ZCB_OVERWRITE);
+    ON_GPU(input, ZCB_READ);
+    for (int left_out = 0; left_out < 3; left_out++)
+        ON_CPU(input, ZCB_OVERWRITE);
+    COPIED(input, uploads_beside_kernels() ? 336 : 272, 0);
 }
 
 TEST_EACH(filling_goes_on_while_the_gpu_is_busy)

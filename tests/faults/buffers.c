@@ -60,6 +60,26 @@ TEST_ONCE(rectangles_on_two_queues)
     sweep_methods(rectangles_and_queues, 0, false);
 }
 
+static void bands(void)
+{
+    zcb_device *device = new_device(ZCB_WAIT_FAST);
+    subject *input = ALLOCATED(device, .flow = ZCB_TO_GPU, .gpu_use = ZCB_USE_ONCE);
+    subject *output = ALLOCATED(device, .flow = ZCB_TO_CPU, .gpu_use = ZCB_USE_ONCE);
+    on_cpu(input, WHOLE(ZCB_OVERWRITE));
+    on_gpu(rig.queue, input, output, WHOLE(ZCB_OVERWRITE), END_ON_QUEUE);
+    on_cpu(output, WHOLE(ZCB_READ));
+    on_cpu(input, WHOLE(ZCB_OVERWRITE));
+    on_gpu(rig.queue, input, output, ROWS(ZCB_OVERWRITE, 0, 10), END_ON_QUEUE);
+    on_gpu(rig.other_queue, input, output, ROWS(ZCB_OVERWRITE, 10, 10), END_ON_QUEUE);
+    on_cpu(output, WHOLE(ZCB_READ));
+}
+
+TEST_ONCE_ON("cuda", a_frame_goes_through_in_bands)
+{
+    configured = (configuration){"must-copy", ZCB_MUST_COPY, NULL};
+    sweep_thoroughly(bands);
+}
+
 static void pool(void)
 {
     zcb_device *device = new_device(ZCB_WAIT_FAST);

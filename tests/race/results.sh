@@ -32,4 +32,5 @@ refuses 2 "--device needs a value" --device
 refuses 2 "unexpected argument '--fast'" --fast
 refuses 2 "unexpected argument 'extra'" --quick extra
 refuses 1 "cannot write 'missing/race.json'" --output missing/race.json
-ZCBUF_DEVICE='' refuses 1 "opencl:99" --device opencl:99
+absent=$ZCBUF_DEVICE:99
+ZCBUF_DEVICE='' refuses 1 "$absent" --device "$absent"

@@ -12,19 +12,36 @@ enum {
     MEM_SVM_FINE_GRAIN_BUFFER = 1 << 10
 };
 
+/* NVIDIA's clSVMAlloc can fail while another thread is in clSVMFree. Frees share this lock, and a
+ * second try has it alone, so nothing waits for it until an allocation has failed. */
+static pthread_rwlock_t frees = PTHREAD_RWLOCK_INITIALIZER;
+
+static void *allocate_svm(const zcb_opencl *opencl, cl_bitfield flags, size_t size)
+{
+    void *block = opencl->svm.alloc(opencl->context, flags, size, 0);
+    if (block)
+        return block;
+    pthread_rwlock_wrlock(&frees);
+    block = opencl->svm.alloc(opencl->context, flags, size, 0);
+    pthread_rwlock_unlock(&frees);
+    return block;
+}
+
 static void free_block(zcb_device *device, zcb_memory *memory)
 {
     const zcb_opencl *opencl = zcb_opencl_of(device);
     if (memory->handle)
         zcb_cl.clReleaseMemObject(memory->handle);
+    pthread_rwlock_rdlock(&frees);
     opencl->svm.free(opencl->context, memory->cpu);
+    pthread_rwlock_unlock(&frees);
 }
 
 static zcb_status allocate_block(zcb_device *device, zcb_memory *memory, cl_bitfield grain,
                                  bool with_handle)
 {
     const zcb_opencl *opencl = zcb_opencl_of(device);
-    memory->cpu = opencl->svm.alloc(opencl->context, CL_MEM_READ_WRITE | grain, memory->size, 0);
+    memory->cpu = allocate_svm(opencl, CL_MEM_READ_WRITE | grain, memory->size);
     if (!memory->cpu)
         return ZCB_FAIL(ZCB_ERR_NO_MEMORY, "clSVMAlloc has no %zu bytes to give", memory->size);
     zcb_status status = zcb_opencl_take_address(device, memory, "clSVMAlloc");
