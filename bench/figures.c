@@ -113,6 +113,24 @@ static void add_cycle_ratio(bench_result *result, const bench_row *own)
                    "cycle over the best hand-written one, marked ways included (%s)", best->way);
 }
 
+static void add_floor_ratio(const bench_rig *rig, bench_result *result, const bench_row *own)
+{
+    const bench_row *floor = bench_fastest(result, BENCH_FLOOR);
+    bool bound = is_cuda_card(rig) && strcmp(result->workload, FLOOR_WORKLOAD) == 0;
+    if (floor && strcmp(floor->way, WAY_LINK) == 0)
+        add_figure(
+            result,
+            ratio("share_of_link", floor, own,
+                  strcmp(result->workload, LINK_WORKLOAD) == 0 ? BENCH_AT_LEAST : BENCH_NO_TARGET,
+                  LINK_SHARE),
+            "rate over the link's %.1f GB/s", (double)result->bytes / floor->median_us / 1e3);
+    else if (floor)
+        add_figure(result,
+                   ratio("time_over_floor", own, floor, bound ? BENCH_AT_MOST : BENCH_NO_TARGET,
+                         FLOOR_LIMIT),
+                   "time over the floor");
+}
+
 void add_ratios(const bench_rig *rig, bench_result *result)
 {
     const bench_row *own = bench_fastest(result, BENCH_ZCBUF);
@@ -138,20 +156,7 @@ void add_ratios(const bench_rig *rig, bench_result *result)
 
     if (own->transfer_in_fill)
         return;
-    const bench_row *floor = bench_fastest(result, BENCH_FLOOR);
-    bool bound = is_cuda_card(rig) && strcmp(result->workload, FLOOR_WORKLOAD) == 0;
-    if (floor && strcmp(floor->way, WAY_LINK) == 0)
-        add_figure(
-            result,
-            ratio("share_of_link", floor, own,
-                  strcmp(result->workload, LINK_WORKLOAD) == 0 ? BENCH_AT_LEAST : BENCH_NO_TARGET,
-                  LINK_SHARE),
-            "rate over the link's %.1f GB/s", (double)result->bytes / floor->median_us / 1e3);
-    else if (floor)
-        add_figure(result,
-                   ratio("time_over_floor", own, floor, bound ? BENCH_AT_MOST : BENCH_NO_TARGET,
-                         FLOOR_LIMIT),
-                   "time over the floor");
+    add_floor_ratio(rig, result, own);
 
     for (size_t i = 0; i < sizeof speedups / sizeof *speedups; i++) {
         const struct speedup *goal = &speedups[i];

@@ -56,6 +56,27 @@ TEST_EACH_ON("opencl", a_failed_event_spoils_only_its_own_buffer)
     ON_CPU(buffer, ZCB_READ);
 }
 
+static zcb_status release_and_trim(void *buffer)
+{
+    OK(zcb_release(buffer));
+    return zcb_trim(rig.device, 0);
+}
+
+/* The extra reference stands for the one that the driver's own thread drops late. */
+TEST_ONCE_ON("opencl", wrapped_pages_come_back_only_once_nvidias_driver_has_let_go)
+{
+    if (!runtime_is("nvidia") && !runtime_is("opencl-discrete"))
+        skip_because("only NVIDIA's driver knows pinned pages by their address");
+    zcb_buffer *buffer = NULL;
+    OK(zcb_wrap(rig.device, pages(page_size()),
+                ZCB_DESC(.size = page_size(), .method = "opencl.use_host_ptr"), &buffer));
+    cl_mem handle = zcb_opencl_mem(buffer);
+    DRIVER_OK(clRetainMemObject, handle);
+    test_thread *releasing = start_blocked(release_and_trim, buffer);
+    DRIVER_OK(clReleaseMemObject, handle);
+    OK(join_thread(releasing));
+}
+
 TEST_EACH_ON("opencl", failed_work_is_reported_when_wrapped_memory_is_released)
 {
     zcb_buffer *buffer = WRAP(pages(page_size()), .size = page_size());

@@ -66,8 +66,11 @@ add_test(NAME headers.padding COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_padding
 add_test(NAME headers.comments COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_comments.sh" ${headers})
 
 set(src "${PROJECT_SOURCE_DIR}/src")
-add_executable(test-absent test_absent.c ${src}/backends/absent.c ${src}/core/error.c
-                           ${src}/os/library.c)
+# clang-tidy 14 loses track of va_start in a file that it meets a second time.
+add_library(absent_helpers OBJECT ${src}/core/error.c ${src}/os/library.c)
+set_target_properties(absent_helpers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_include_directories(absent_helpers PRIVATE "${include_dir}" "${src}")
+add_executable(test-absent test_absent.c ${src}/backends/absent.c $<TARGET_OBJECTS:absent_helpers>)
 target_include_directories(test-absent PRIVATE "${include_dir}" "${src}")
 target_link_libraries(test-absent PRIVATE cmocka::cmocka Threads::Threads ${CMAKE_DL_LIBS})
 if(ZCBUF_VULKAN_INCLUDE)

@@ -61,6 +61,9 @@ void zcb_opencl_offer_dma_buf(zcb_device *device);
 void zcb_opencl_offer_methods(zcb_device *device);
 zcb_status zcb_opencl_use_host_ptr(zcb_device *device, zcb_memory *memory);
 
+/* Releases such a cl_mem, so that its pages may be unmapped on return. */
+void zcb_opencl_release_host_ptr(zcb_device *device, cl_mem handle);
+
 /* pointers.c */
 /* 0 if the driver does not know the query. */
 cl_bitfield zcb_opencl_capabilities(const zcb_opencl *opencl, cl_device_info query);

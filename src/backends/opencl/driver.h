@@ -40,6 +40,7 @@
     X(clRetainContext)                                                                             \
     X(clRetainEvent)                                                                               \
     X(clSetKernelArg)                                                                              \
+    X(clSetMemObjectDestructorCallback)                                                            \
     X(clWaitForEvents)
 
 /* Those that 1.2 added, and those that it replaced. */

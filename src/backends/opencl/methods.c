@@ -53,24 +53,36 @@ static zcb_status unmap_for_good(zcb_queue *queue, zcb_memory *memory)
     return ZCB_OK;
 }
 
-static void destroy(zcb_device *device, zcb_memory *memory)
+static void unmap_for_release(zcb_device *device, zcb_memory *memory)
 {
     zcb_queue queue = device->own_queue;
     if (memory->state && zcb_opencl_last_hand_over(unmap, &queue, memory))
         zcb_queue_wait(&queue, NULL);
+}
+
+static void destroy(zcb_device *device, zcb_memory *memory)
+{
+    unmap_for_release(device, memory);
     zcb_cl.clReleaseMemObject(memory->handle);
+}
+
+static void destroy_import(zcb_device *device, zcb_memory *memory)
+{
+    unmap_for_release(device, memory);
+    zcb_opencl_release_host_ptr(device, memory->handle);
 }
 
 /* Maps a new cl_mem, and destroys it if that fails. Drivers allocate lazily, so this is also when
  * the pages come to exist. */
-static zcb_status start_mapped(zcb_device *device, zcb_memory *memory)
+static zcb_status start_mapped(zcb_device *device, zcb_memory *memory,
+                               void (*undo)(zcb_device *, zcb_memory *))
 {
     zcb_queue queue = device->own_queue;
     zcb_status status = map_anywhere(&queue, memory, true);
     if (status == ZCB_OK)
         status = zcb_queue_wait(&queue, NULL);
     if (status != ZCB_OK) {
-        destroy(device, memory);
+        undo(device, memory);
         return status;
     }
     memory->view = ZCB_VIEW_CPU_WRITE;
@@ -86,7 +98,7 @@ zcb_status zcb_opencl_use_host_ptr(zcb_device *device, zcb_memory *memory)
 static zcb_status alloc_host_ptr(zcb_device *device, zcb_memory *memory)
 {
     ZCB_TRY(create(device, memory, CL_MEM_ALLOC_HOST_PTR, NULL));
-    return start_mapped(device, memory);
+    return start_mapped(device, memory, destroy);
 }
 
 static zcb_status nv_host(zcb_device *device, zcb_memory *memory)
@@ -96,7 +108,7 @@ static zcb_status nv_host(zcb_device *device, zcb_memory *memory)
     memory->handle = opencl->create_buffer_nv(opencl->context, CL_MEM_READ_WRITE,
                                               MEM_LOCATION_HOST_NV, memory->size, NULL, &code);
     ZCB_TRY(zcb_opencl_check("clCreateBufferNV", code));
-    return start_mapped(device, memory);
+    return start_mapped(device, memory, destroy);
 }
 
 /* A card's driver pins a host pointer, and then copies from it by DMA. Pages of our own hold no
@@ -105,7 +117,7 @@ static zcb_status pin(zcb_device *device, zcb_memory *memory)
 {
     ZCB_TRY(zcb_opencl_use_host_ptr(device, memory));
     zcb_announce_scratch(memory->own_pages);
-    zcb_status status = start_mapped(device, memory);
+    zcb_status status = start_mapped(device, memory, destroy_import);
     zcb_announce_scratch(false);
     return status;
 }
@@ -113,7 +125,7 @@ static zcb_status pin(zcb_device *device, zcb_memory *memory)
 static void unpin(zcb_device *device, zcb_memory *memory)
 {
     zcb_announce_scratch(memory->own_pages);
-    destroy(device, memory);
+    destroy_import(device, memory);
     zcb_announce_scratch(false);
 }
 
@@ -149,7 +161,7 @@ static const zcb_method use_host_ptr_row = {
     .name = "opencl.use_host_ptr",
     .traits = ZCB_TRAIT_EXCLUSIVE | ZCB_TRAIT_PINS,
     .import = zcb_opencl_use_host_ptr,
-    .destroy = destroy,
+    .destroy = destroy_import,
     .to_cpu = map,
     .to_gpu = unmap,
 };

@@ -12,8 +12,8 @@ enum {
     MEM_SVM_FINE_GRAIN_BUFFER = 1 << 10
 };
 
-/* NVIDIA's clSVMAlloc can fail while another thread is in clSVMFree. Frees share this lock, and a
- * second try has it alone, so nothing waits for it until an allocation has failed. */
+/* NVIDIA's clSVMAlloc often fails while other threads allocate and free. Frees share this lock, and
+ * a second try has it alone, so nothing waits for it until an allocation has failed. */
 static pthread_rwlock_t frees = PTHREAD_RWLOCK_INITIALIZER;
 
 static void *allocate_svm(const zcb_opencl *opencl, cl_bitfield flags, size_t size)
