@@ -234,7 +234,7 @@ static const route nv_host = MAPPED(.applies = has_nv_buffers, .create = create_
 static const recipe recipes[] = {
     {WAY_PAGEABLE, FOR_FRAMES, &pageable, &pageable},
     {WAY_PINNED, FOR_FRAMES | FOR_RINGS, &staged, &staged},
-    {"use-host-ptr", FOR_FRAMES, &huge_pages, &huge_pages},
+    {"use-host-ptr", FOR_FRAMES | FOR_RINGS, &huge_pages, &huge_pages},
     {"alloc-host-ptr", FOR_FRAMES, &allocated, &allocated},
     {"nv-host", FOR_FRAMES | FOR_RINGS, &nv_host, &nv_host},
     {"dma-in-nv-host-out", FOR_FRAMES | FOR_RINGS, &staged, &nv_host},

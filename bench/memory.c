@@ -64,6 +64,9 @@ static bool add_waste(bench_rig *rig, bench_result *result)
             worst_size = large_sizes[i];
         }
     }
+    /* Memory in a card's BAR is no RAM, so there is nothing to hold to the limit. */
+    if (worst == 0)
+        return true;
     add_figure(result,
                (bench_figure){"resident_over_requested", .value = worst, .unit = "x",
                               .bound = BENCH_AT_MOST, .limit = RESIDENT_LIMIT},

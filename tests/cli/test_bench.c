@@ -182,7 +182,8 @@ static void every_way_of_every_workload_runs(void **state)
     assert_non_null(find_item(document, "figures", "buffer-memory", "name", "resident_growth"));
     const json_t *resident =
         find_item(document, "figures", "buffer-memory", "name", "resident_over_requested");
-    assert_true(number_at(resident, "value") >= 1);
+    if (resident || !transfers_in_fill(find_item(document, "results", "gray-4k", "way", "zcbuf")))
+        assert_true(number_at(resident, "value") >= 1);
     assert_crowd_figures(document);
     assert_stream_figures(document);
 }
