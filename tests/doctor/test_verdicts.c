@@ -104,7 +104,8 @@ static const struct runtime {
      .methods = {SHARED("cached", 64, 1), SHARED("host_pointer", 64, 1),
                  IS("unavailable", "non_coherent"), IS("unavailable", "uncached")},
      .advice = {"cached", "cached", "cached"}},
-    {"standin-vulkan-discrete", .file = LAVAPIPE, .timed = true,
+    /* It claims to be NVIDIA's driver, whose file is not loaded. */
+    {"standin-vulkan-discrete", .timed = true,
      .methods = {SHARED("cached", 64, 1), SHARED("host_pointer", 64, 1), SHARED("uncached", 64, 1),
                  SHARED("device_local", 64, 1), IS("unavailable", "non_coherent")},
      .advice = {"cached", "cached", "mirror"}},
@@ -154,7 +155,10 @@ static void the_vendors_library_is_named(void **state)
 {
     (void)state;
     assert_true(json_is_true(json_object_get(device, "complete")));
-    assert_contains(text_at(device, "driver_file"), runtime->file);
+    if (runtime->file)
+        assert_contains(text_at(device, "driver_file"), runtime->file);
+    else
+        assert_null(json_string_value(json_object_get(device, "driver_file")));
     if (runtime->release)
         assert_string_equal(text_at(device, "driver_release"), runtime->release);
 }
@@ -181,13 +185,21 @@ static void verdicts_and_alignments_are_right(void **state)
     assert_contains(text_at(import, "remedy"), runtime->import_remedy);
 }
 
+/* Where the system has huge pages, NVIDIA's Vulkan driver is given those. */
+static const char *as_without_huge_pages(const char *method)
+{
+    bool is_nvidias = strcmp(runtime->name, "standin-vulkan-discrete") == 0;
+    return is_nvidias && strcmp(method, "vulkan.host_pointer") == 0 ? "vulkan.cached" : method;
+}
+
 static void the_advice_follows_the_verdicts(void **state)
 {
     (void)state;
     static const char *const purposes[] = {"input", "output", "reused"};
     for (size_t i = 0; i < 3; i++) {
         const json_t *choice = json_object_get(json_object_get(device, "advice"), purposes[i]);
-        assert_string_equal(text_at(choice, "method"), full_name(runtime->advice[i]));
+        assert_string_equal(as_without_huge_pages(text_at(choice, "method")),
+                            full_name(runtime->advice[i]));
         assert_true(strlen(text_at(choice, "reason")) > 0);
     }
 }

@@ -110,8 +110,8 @@ case_a_runtime_that_no_source_has_is_left_out() {
     echo oclgrind >unavailable
     exits 0 packages test
     says "This release has no oclgrind"
-    apt_calls_were update "install clinfo glslang-tools iproute2 libcmocka-dev libunwind8 \
-libvulkan-dev libze-dev \
+    apt_calls_were update "install clinfo cmark-gfm glslang-tools iproute2 jq libcmocka-dev \
+libunwind8 libvulkan-dev libze-dev \
 mesa-opencl-icd mesa-vulkan-drivers pocl-opencl-icd python3 spirv-tools vulkan-validationlayers"
 }
 

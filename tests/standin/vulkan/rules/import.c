@@ -74,6 +74,8 @@ static void an_import_keeps_to_the_rules(void **state)
     block_destroy(block);
     expect_violation("unmapped before");
     assert_int_equal(import(pages, SIZE, import_type(), &memory), REFUSED);
+    if (is_model("discrete"))
+        expect_violation("cannot be pinned");
 }
 
 static void the_import_call_is_missing_unless_enabled(void **state)
