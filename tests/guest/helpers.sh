@@ -28,7 +28,8 @@ has_colour_bars() {
 }
 
 # captures FRAMES ARGUMENT...: the camera program's own check passes. Apart from that, each frame
-# ends with vivid's bars, and no two are alike, as vivid writes a counter on them.
+# ends with vivid's bars, and none comes back, as vivid writes the time on them. After a slow frame
+# vivid may make the same one twice in a row, whereas a stale buffer repeats an older one.
 captures() {
     local frames=$1
     shift
@@ -40,7 +41,9 @@ captures() {
     same "$(stat -c %s gray)" $((frames * width * height))
     rm -f frame.*
     split --bytes=$((width * height)) gray frame.
-    same "$(cksum frame.* | cut -d ' ' -f 1 | sort -u | wc -l)" "$frames"
+    cksum frame.* | cut -d ' ' -f 1 | uniq >changes
+    same "$(sort changes | uniq --repeated)" ""
+    (($(wc -l <changes) > frames / 2)) || fail "most frames are the same as the one before"
     tail --quiet --bytes=$width frame.* | has_colour_bars || fail "the bars are wrong"
 }
 
