@@ -187,22 +187,27 @@ static zcb_status nap_first(zcb_fence *fence, uint64_t start, uint64_t deadline,
     return poll_once(fence);
 }
 
+static zcb_status sleep_through_errand(zcb_fence *fence, uint64_t start, uint64_t deadline)
+{
+    zcb_status status = nap_first(fence, start, deadline, SHORTEST_FIRST_NAP_NS);
+    if (status != ZCB_TIMEOUT)
+        return status;
+    return nap_until(fence, start, deadline, fence->driver_sleeps ? NAP_NS : ZCB_FOREVER);
+}
+
 /* Each waking costs CPU time, so the first nap is as long as recent waits were. It shrinks until it
  * proves too short, which is the only way to see that they have got shorter. */
 static zcb_status sleep_until(zcb_fence *fence, uint64_t start, uint64_t deadline)
 {
     zcb_device *device = fence->device;
-    uint64_t usual_ns = fence->is_errand ? 0 : atomic_load(&device->usual_wait_ns);
+    uint64_t usual_ns = atomic_load(&device->usual_wait_ns);
     zcb_status status = nap_first(fence, start, deadline, usual_ns);
     usual_ns -= usual_ns / 16;
     if (status == ZCB_TIMEOUT) {
-        uint64_t patience_ns = fence->is_errand ? NAP_NS : 0;
-        status =
-            nap_until(fence, start, deadline, fence->driver_sleeps ? patience_ns : ZCB_FOREVER);
+        status = nap_until(fence, start, deadline, fence->driver_sleeps ? 0 : ZCB_FOREVER);
         usual_ns = lesser(zcb_now() - start, NAP_NS);
     }
-    if (!fence->is_errand)
-        atomic_store(&device->usual_wait_ns, usual_ns);
+    atomic_store(&device->usual_wait_ns, usual_ns);
     return status;
 }
 
@@ -224,7 +229,8 @@ static zcb_status wait_until(zcb_fence *fence, uint64_t start, uint64_t deadline
     if (start >= deadline)
         return ZCB_TIMEOUT;
     if (device->wait == ZCB_WAIT_SLEEP)
-        return sleep_until(fence, start, deadline);
+        return fence->is_errand ? sleep_through_errand(fence, start, deadline)
+                                : sleep_until(fence, start, deadline);
     /* Spinning would take a core, or power, from a device that shares them with the CPU. */
     zcb_status status = ZCB_TIMEOUT;
     if (device->info.kind == ZCB_DEVICE_DISCRETE) {
