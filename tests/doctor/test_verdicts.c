@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/common/advice.h"
 #include "tests/doctor/report.h"
 
 typedef struct expectation {
@@ -185,20 +186,13 @@ static void verdicts_and_alignments_are_right(void **state)
     assert_contains(text_at(import, "remedy"), runtime->import_remedy);
 }
 
-/* Where the system has huge pages, NVIDIA's Vulkan driver is given those. */
-static const char *as_without_huge_pages(const char *method)
-{
-    bool is_nvidias = strcmp(runtime->name, "standin-vulkan-discrete") == 0;
-    return is_nvidias && strcmp(method, "vulkan.host_pointer") == 0 ? "vulkan.cached" : method;
-}
-
 static void the_advice_follows_the_verdicts(void **state)
 {
     (void)state;
     static const char *const purposes[] = {"input", "output", "reused"};
     for (size_t i = 0; i < 3; i++) {
         const json_t *choice = json_object_get(json_object_get(device, "advice"), purposes[i]);
-        assert_string_equal(as_without_huge_pages(text_at(choice, "method")),
+        assert_string_equal(as_without_huge_pages(runtime->name, text_at(choice, "method")),
                             full_name(runtime->advice[i]));
         assert_true(strlen(text_at(choice, "reason")) > 0);
     }

@@ -11,6 +11,7 @@ foreach(name advice profile)
   add_executable(test_tune_${name} test_${name}.c)
   target_link_libraries(test_tune_${name} PRIVATE zcbuf cmocka::cmocka)
 endforeach()
+target_include_directories(test_tune_advice PRIVATE "${PROJECT_SOURCE_DIR}")
 
 set(models "")
 set(tuned "")

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "checks.h"
+#include "tests/common/advice.h"
 
 enum {
     INPUT,
@@ -55,13 +56,6 @@ static const struct advice {
     {"standin-vulkan-plain", {"uncached", "mirror", "mirror", "mirror"}},
     {0},
 };
-
-/* Where the system has huge pages, NVIDIA's Vulkan driver is given those. */
-static const char *as_without_huge_pages(const char *runtime, const char *method)
-{
-    bool is_nvidias = strcmp(runtime, "standin-vulkan-discrete") == 0;
-    return is_nvidias && strcmp(method, "vulkan.host_pointer") == 0 ? "vulkan.cached" : method;
-}
 
 TEST(the_rules_follow_the_vendor)
 {
