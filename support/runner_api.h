@@ -9,7 +9,8 @@
 struct runner_kernel {
     void *handle; /* a cl_kernel, a CUfunction or a spirv_kernel */
     unsigned max_group;
-    unsigned pointer_args; /* OpenCL: a bit for each that was last given a pointer */
+    unsigned pointer_args;  /* OpenCL: a bit for each that is given a pointer */
+    runner_kernel *variant; /* OpenCL: the same kernel, with other pointer_args */
     char name[64];
     runner_kernel *next;
 };

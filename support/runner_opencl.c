@@ -54,11 +54,22 @@ static bool open_program(runner *gpu, zcb_device *device, const kernel_source *s
     return result == CL_SUCCESS || fail_with_build_log(self, result);
 }
 
+static void release_kernel(const opencl_runner *self, runner_kernel *kernel)
+{
+    self->cl.ReleaseKernel(kernel->handle);
+    while (kernel->variant) {
+        runner_kernel *variant = kernel->variant;
+        kernel->variant = variant->variant;
+        self->cl.ReleaseKernel(variant->handle);
+        free(variant);
+    }
+}
+
 static void close_program(runner *gpu)
 {
     opencl_runner *self = (opencl_runner *)gpu;
     for (runner_kernel *kernel = gpu->kernels; kernel; kernel = kernel->next)
-        self->cl.ReleaseKernel(kernel->handle);
+        release_kernel(self, kernel);
     if (self->program)
         self->cl.ReleaseProgram(self->program);
 }
@@ -113,29 +124,33 @@ static bool set_buffer(const opencl_calls *cl, cl_kernel kernel, cl_uint index, 
     return zcb_opencl_set_arg(kernel, index, &start) == ZCB_OK || runner_fail("%s", zcb_error());
 }
 
-/* NVIDIA's driver refuses to launch a kernel whose argument went from a pointer to a cl_mem. */
-static bool renew_if_pointers_go(opencl_runner *self, runner_kernel *kernel, const runner_arg *args,
-                                 size_t count)
+/* NVIDIA's driver refuses to launch a kernel whose argument went from a pointer to a cl_mem. Nor
+ * does it keep a released kernel for a queued launch on pointers, so each variant stays. */
+static runner_kernel *variant_for(runner *gpu, runner_kernel *kernel, const runner_arg *args,
+                                  size_t count)
 {
     unsigned pointers = 0;
     for (size_t i = 0; i < count; i++)
         pointers |= args[i].use && !args[i].use->handle ? 1U << i : 0;
-    if (kernel->pointer_args & ~pointers) {
-        cl_int result;
-        cl_kernel fresh = self->cl.CreateKernel(self->program, kernel->name, &result);
-        if (!checked("clCreateKernel", result))
-            return false;
-        self->cl.ReleaseKernel(kernel->handle);
-        kernel->handle = fresh;
+    while (kernel->pointer_args != pointers && kernel->variant)
+        kernel = kernel->variant;
+    if (kernel->pointer_args == pointers)
+        return kernel;
+    runner_kernel *made = calloc(1, sizeof *made);
+    if (!(made ? find(gpu, kernel->name, made) : runner_fail("out of memory"))) {
+        free(made);
+        return NULL;
     }
-    kernel->pointer_args = pointers;
-    return true;
+    made->pointer_args = pointers;
+    kernel->variant = made;
+    return made;
 }
 
 static bool launch(runner *gpu, void *queue, runner_kernel *found, const runner_grid *grid,
                    const runner_arg *args, size_t count)
 {
-    if (!renew_if_pointers_go((opencl_runner *)gpu, found, args, count))
+    found = variant_for(gpu, found, args, count);
+    if (!found)
         return false;
     cl_kernel kernel = found->handle;
     const opencl_calls *cl = &((opencl_runner *)gpu)->cl;

@@ -42,6 +42,11 @@ static inline zcb_opencl *zcb_opencl_of(const zcb_device *device)
     return device->state;
 }
 
+static inline bool zcb_opencl_is_nvidia(const zcb_opencl *opencl)
+{
+    return opencl->create_buffer_nv != NULL;
+}
+
 /* arm_import.c */
 void zcb_opencl_offer_arm_import(zcb_device *device);
 

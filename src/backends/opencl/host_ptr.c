@@ -30,7 +30,7 @@ void zcb_opencl_release_host_ptr(zcb_device *device, cl_mem handle)
 {
     uintptr_t ticket = atomic_fetch_add(&last_ticket, 1) + 1;
     /* Other drivers may keep a cl_mem for as long as it is some kernel's argument. */
-    bool is_watched = zcb_opencl_of(device)->create_buffer_nv && watch(handle, ticket);
+    bool is_watched = zcb_opencl_is_nvidia(zcb_opencl_of(device)) && watch(handle, ticket);
     zcb_cl.clReleaseMemObject(handle);
     uint64_t start = zcb_now();
     uint64_t deadline = start + PATIENCE_NS;

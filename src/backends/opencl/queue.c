@@ -70,8 +70,6 @@ static void set_last_command(zcb_queue *queue, cl_event event)
 void zcb_opencl_destroy_queue(zcb_queue *queue)
 {
     set_last_command(queue, NULL);
-    /* The context may go next, while a driver's thread still clears up after polled commands. */
-    zcb_cl.clFinish(queue->native);
     zcb_cl.clReleaseCommandQueue(queue->native);
 }
 

@@ -12,19 +12,20 @@ enum {
     MEM_SVM_FINE_GRAIN_BUFFER = 1 << 10
 };
 
-/* NVIDIA's clSVMAlloc often fails while other threads allocate and free. Frees share this lock, and
- * a second try has it alone, so nothing waits for it until an allocation has failed. */
-static pthread_rwlock_t frees = PTHREAD_RWLOCK_INITIALIZER;
+/* When threads allocate and free at once, NVIDIA's driver loses track of which addresses are SVM.
+ * It then crashes at a map, maybe much later and of other pages that have come to lie there. */
+static pthread_mutex_t nvidia_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void *allocate_svm(const zcb_opencl *opencl, cl_bitfield flags, size_t size)
+static void take_turn(const zcb_opencl *opencl)
 {
-    void *block = opencl->svm.alloc(opencl->context, flags, size, 0);
-    if (block)
-        return block;
-    pthread_rwlock_wrlock(&frees);
-    block = opencl->svm.alloc(opencl->context, flags, size, 0);
-    pthread_rwlock_unlock(&frees);
-    return block;
+    if (zcb_opencl_is_nvidia(opencl))
+        pthread_mutex_lock(&nvidia_lock);
+}
+
+static void end_turn(const zcb_opencl *opencl)
+{
+    if (zcb_opencl_is_nvidia(opencl))
+        pthread_mutex_unlock(&nvidia_lock);
 }
 
 static void free_block(zcb_device *device, zcb_memory *memory)
@@ -32,16 +33,18 @@ static void free_block(zcb_device *device, zcb_memory *memory)
     const zcb_opencl *opencl = zcb_opencl_of(device);
     if (memory->handle)
         zcb_cl.clReleaseMemObject(memory->handle);
-    pthread_rwlock_rdlock(&frees);
+    take_turn(opencl);
     opencl->svm.free(opencl->context, memory->cpu);
-    pthread_rwlock_unlock(&frees);
+    end_turn(opencl);
 }
 
 static zcb_status allocate_block(zcb_device *device, zcb_memory *memory, cl_bitfield grain,
                                  bool with_handle)
 {
     const zcb_opencl *opencl = zcb_opencl_of(device);
-    memory->cpu = allocate_svm(opencl, CL_MEM_READ_WRITE | grain, memory->size);
+    take_turn(opencl);
+    memory->cpu = opencl->svm.alloc(opencl->context, CL_MEM_READ_WRITE | grain, memory->size, 0);
+    end_turn(opencl);
     if (!memory->cpu)
         return ZCB_FAIL(ZCB_ERR_NO_MEMORY, "clSVMAlloc has no %zu bytes to give", memory->size);
     zcb_status status = zcb_opencl_take_address(device, memory, "clSVMAlloc");

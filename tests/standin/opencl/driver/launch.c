@@ -31,9 +31,22 @@ static cl_int run_on_pocl(const struct launch *launch)
     return error;
 }
 
+static void check_kernel_is_kept(const struct work *work)
+{
+    const struct launch *launch = work->payload;
+    if (!model->vendor->has_fragile_svm || launch->kernel->object.references)
+        return;
+    for (size_t i = 0; i < work->use_count; i++)
+        if (work->uses[i].buffer->is_svm) {
+            violation("%s was released before its launch on SVM ran", work->name);
+            return;
+        }
+}
+
 static cl_int run_launch(const struct work *work)
 {
     maybe_misbehave(AT_KERNEL);
+    check_kernel_is_kept(work);
 
     /* Only a comparison shows whether a kernel writes a buffer. */
     void **before = allocate(work->use_count * sizeof *before);

@@ -45,6 +45,7 @@ static const struct vendor nvidia = {
     .host_pointer = COPIES_AT_CREATION,
     .own_memory = SHADOWED,
     .creates_nv_buffers = true,
+    .has_fragile_svm = true,
 };
 
 static const struct vendor nameless = {

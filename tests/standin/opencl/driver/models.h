@@ -49,6 +49,7 @@ struct vendor {
     enum sharing own_memory;
     bool refuses_own_memory_as_host_pointer;
     bool creates_nv_buffers;
+    bool has_fragile_svm; /* to two calls at once, and to the release of a queued kernel */
 };
 
 struct model {

@@ -2,6 +2,8 @@
  * address within it that a kernel is given. */
 #include "memory.h"
 
+#include <unistd.h>
+
 cl_mem svm_holding(const void *pointer)
 {
     for (cl_mem buffer = object_first(BUFFER); buffer; buffer = object_next(buffer))
@@ -16,9 +18,24 @@ static size_t offset_in(cl_mem allocation, const void *pointer)
     return (size_t)((const unsigned char *)pointer - allocation->storage->host);
 }
 
+/* The driver's lock would keep these calls apart, so each lets go of it for a moment. */
+static void check_alone(void)
+{
+    static unsigned under_way;
+    if (!model->vendor->has_fragile_svm)
+        return;
+    if (under_way++)
+        violation("two threads allocated or freed SVM at once");
+    pthread_mutex_unlock(&driver_lock);
+    usleep(200);
+    pthread_mutex_lock(&driver_lock);
+    under_way--;
+}
+
 void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
 {
     ENTER_OR_RETURN(clSVMAlloc, NULL);
+    check_alone();
     bool fine = flags & CL_MEM_SVM_FINE_GRAIN_BUFFER;
     if (model->svm < (fine ? SVM_COHERENT : SVM_COPIED) || alignment > sizeof(cl_long16) ||
         buffer_check(context, flags, CL_MEM_SVM_FINE_GRAIN_BUFFER, size))
@@ -46,6 +63,7 @@ static cl_mem view_of(cl_mem allocation, const size_t *offset)
 void clSVMFree(cl_context context, void *pointer)
 {
     ENTER_OR_RETURN(clSVMFree, );
+    check_alone();
     cl_mem allocation = svm_holding(pointer);
     if (!allocation || allocation->object.context != context || offset_in(allocation, pointer)) {
         if (pointer)
