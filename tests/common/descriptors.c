@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static const char *usual_nodes; /* NULL for the real kernel's */
@@ -137,4 +138,28 @@ void check_on_gpu(zcb_buffer *buffer)
 {
     gpu_bracket(rig.queue, ZCB_USE(buffer, ZCB_READ));
     witness_check();
+}
+
+/* A limit of zero would do, but then a driver's thread fails in poll, and loses the device. */
+enum {
+    LOW_LIMIT = 256
+};
+
+static struct rlimit usual_limit;
+static int hoard[LOW_LIMIT];
+static size_t hoarded;
+
+void use_up_descriptors(void)
+{
+    CHECK(getrlimit(RLIMIT_NOFILE, &usual_limit) == 0);
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){LOW_LIMIT, usual_limit.rlim_max}) == 0);
+    for (int fd; (fd = dup(STDERR_FILENO)) >= 0;)
+        hoard[hoarded++] = fd;
+}
+
+void give_descriptors_back(void)
+{
+    while (hoarded)
+        close(hoard[--hoarded]);
+    CHECK(setrlimit(RLIMIT_NOFILE, &usual_limit) == 0);
 }

@@ -38,4 +38,8 @@ void check_on_gpu(zcb_buffer *buffer);
 
 void close_later(int fd);
 
+/* Between these, no descriptor can be opened. */
+void use_up_descriptors(void);
+void give_descriptors_back(void);
+
 #endif

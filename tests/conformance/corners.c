@@ -1,7 +1,7 @@
 /* Rare meetings of features, where sharing and copying could come to differ. */
 #include "suite.h"
 
-#include <sys/resource.h>
+#include "tests/common/descriptors.h"
 
 TEST_EACH(a_read_only_buffer_at_rest_is_taken_afresh_after_each_reclaim)
 {
@@ -77,12 +77,10 @@ TEST_ONCE(a_full_pool_does_not_wait_for_buffers_that_cannot_make_room)
 TEST_ONCE(memory_that_cannot_be_checked_is_not_taken_on_trust)
 {
     uint8_t *memory = pages(page_size());
-    struct rlimit before;
-    CHECK(getrlimit(RLIMIT_NOFILE, &before) == 0);
-    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, before.rlim_max}) == 0);
+    use_up_descriptors();
     zcb_buffer *buffer;
     zcb_status status = zcb_wrap(rig.device, memory, ZCB_DESC(.size = page_size()), &buffer);
-    CHECK(setrlimit(RLIMIT_NOFILE, &before) == 0);
+    give_descriptors_back();
     REFUSED(ZCB_ERR_NO_MEMORY, "/proc/self/maps", status);
 }
 

@@ -1,7 +1,6 @@
 /* Which route a descriptor takes, and how long its import is kept. */
 #include "suite.h"
 
-#include <sys/resource.h>
 #include <zcbuf/tune.h>
 
 enum {
@@ -154,13 +153,11 @@ TEST_ONCE(running_out_of_descriptors_is_an_error)
     zcb_buffer *held = WRAP_FD(new_memfd(SMALL, 0), 0, .policy = ZCB_MUST_COPY);
     zcb_buffer *buffer = NULL;
     int fd = 0;
-    struct rlimit limit;
-    CHECK(getrlimit(RLIMIT_NOFILE, &limit) == 0);
-    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){1, limit.rlim_max}) == 0);
+    use_up_descriptors();
     zcb_status wrapped = zcb_wrap_fd(rig.device, ZCB_FD(camera.fd), NULL, &buffer);
     zcb_status allocated = zcb_alloc_fd(rig.device, NULL, ZCB_DESC(.size = SMALL), &buffer);
     zcb_status exported = zcb_export_fd(held, &fd);
-    CHECK(setrlimit(RLIMIT_NOFILE, &limit) == 0);
+    give_descriptors_back();
     CHECK(wrapped == ZCB_ERR_NO_MEMORY && allocated == ZCB_ERR_NO_MEMORY && !buffer);
     CHECK(exported == ZCB_ERR_NO_MEMORY && fd == -1);
 }
