@@ -106,9 +106,32 @@ static bool unmap(port *buffer, cl_mem mem)
     return CALL(state(buffer), EnqueueUnmapMemObject, buffer->queue, mem, data, 0, NULL, NULL);
 }
 
+static void CL_CALLBACK free_pages(cl_mem mem, void *pages)
+{
+    (void)mem;
+    host_pages_free(pages);
+    free(pages);
+}
+
+/* NVIDIA's driver may delete a cl_mem after its release. Until then it would take new pages at
+ * the same address for these. */
+static void leave_pages_to_driver(port *buffer)
+{
+    host_pages *pages = malloc(sizeof *pages);
+    if (!pages)
+        return;
+    *pages = buffer->pages;
+    if (CALL(state(buffer), SetMemObjectDestructorCallback, buffer->handle, free_pages, pages))
+        buffer->pages = (host_pages){0};
+    else
+        free(pages);
+}
+
 static void release(port *buffer)
 {
     (void)CALL(state(buffer), Finish, buffer->queue);
+    if (state(buffer)->create_nv && buffer->handle && buffer->pages.data)
+        leave_pages_to_driver(buffer);
     if (buffer->handle)
         (void)CALL(state(buffer), ReleaseMemObject, buffer->handle);
     if (buffer->staging)
