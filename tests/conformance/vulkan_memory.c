@@ -36,6 +36,33 @@ TEST_ONCE_ON("vulkan", read_back_gets_cached_memory_or_a_copy)
         !is_mirror(CHOSEN(.flow = ZCB_TO_GPU, .gpu_use = ZCB_USE_ONCE, .cpu_use = ZCB_CPU_FILLS)));
 }
 
+static void read_huge_page_setting(const char *name, char text[static 64])
+{
+    char path[128];
+    snprintf(path, sizeof path, "/sys/kernel/mm/transparent_hugepage/%s", name);
+    FILE *file = fopen(path, "r");
+    if (!file)
+        skip_because("the system has no huge pages");
+    CHECK(fgets(text, 64, file));
+    fclose(file);
+}
+
+TEST_ONCE_ON("vulkan", nvidias_driver_alone_is_given_huge_pages_for_large_buffers)
+{
+    require_sharing_by("vulkan.cached");
+    require_sharing_by(HOST_POINTER);
+    char text[64];
+    read_huge_page_setting("enabled", text);
+    bool is_given = runtime_is("standin-vulkan-discrete|nvidia") && !mentions(text, "[never]");
+    read_huge_page_setting("hpage_pmd_size", text);
+    zcb_desc *desc = ZCB_DESC(.flow = ZCB_TO_CPU, .gpu_use = ZCB_USE_ONCE);
+    desc->size = strtoul(text, NULL, 10);
+    assert_string_equal(info_of(alloc_on(rig.device, desc)).method,
+                        is_given ? HOST_POINTER : "vulkan.cached");
+    desc->size--;
+    assert_string_equal(info_of(alloc_on(rig.device, desc)).method, "vulkan.cached");
+}
+
 TEST_ONCE_ON("vulkan", a_card_takes_an_upload_in_its_own_memory_while_there_is_room)
 {
     if (rig.info.kind != ZCB_DEVICE_DISCRETE)
