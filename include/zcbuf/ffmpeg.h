@@ -157,6 +157,10 @@ static inline int zcb_ffmpeg_create(zcb_device *device, const zcb_desc *hints, u
         desc.flags & ZCB_CPU_AT_REST)
         return zcb_ffmpeg_refuse_("the decoder decides the size, the planes and the CPU's use, so "
                                   "leave those and ZCB_CPU_AT_REST out of the hints");
+    /* zcb_alloc would refuse these too, but some decoders report that as a damaged stream. */
+    if (desc.flags & ZCB_READ_ONLY || desc.on_release)
+        return zcb_ffmpeg_refuse_("ZCB_READ_ONLY and on_release are for wrapped memory, so leave "
+                                  "them out of the hints");
     size_t alignment = desc.pitch_alignment;
     if (alignment & (alignment - 1) || alignment > ZCB_FFMPEG_MAX_ALIGNMENT_)
         return zcb_ffmpeg_refuse_("pitch_alignment must be a power of two, up to 4096");

@@ -203,6 +203,8 @@ TEST_ONCE(bad_hints_are_refused)
     DENIED("size", zcb_ffmpeg_create(device, ZCB_DESC(.size = 64), 0, &frames));
     DENIED("use", zcb_ffmpeg_create(device, ZCB_DESC(.cpu_use = ZCB_CPU_FILLS), 0, &frames));
     DENIED("AT_REST", zcb_ffmpeg_create(device, ZCB_DESC(.flags = ZCB_CPU_AT_REST), 0, &frames));
+    DENIED("wrapped", zcb_ffmpeg_create(device, ZCB_DESC(.flags = ZCB_READ_ONLY), 0, &frames));
+    DENIED("wrapped", zcb_ffmpeg_create(device, ZCB_DESC(.on_release = free), 0, &frames));
     DENIED("power", zcb_ffmpeg_create(device, ZCB_DESC(.pitch_alignment = 96), 0, &frames));
     zcb_ffmpeg_destroy(NULL);
 }
