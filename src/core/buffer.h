@@ -21,7 +21,6 @@ typedef struct zcb_bracket {
     zcb_access access;
     zcb_area area;
     void *queue;
-    bool took_loan; /* it made a buffer at rest the GPU's */
     bool unflushed; /* its transfers wait for the flush at its end, unless they are needed sooner */
     bool timed;     /* for a buffer that learns */
     uint64_t ordered_before; /* its queue waits for what holds it up from before this serial */
@@ -108,7 +107,8 @@ struct zcb_buffer {
     zcb_changes changes;
     zcb_habit habit;
     zcb_upkeep upkeep;
-    bool lent; /* a ZCB_CPU_AT_REST buffer that the GPU has */
+    bool lent;          /* a ZCB_CPU_AT_REST buffer that the GPU has */
+    bool loan_was_used; /* a GPU bracket has ended since it was lent */
     bool failed;
     int failure_code;
     char *failure; /* its message, or NULL */

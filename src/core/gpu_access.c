@@ -37,10 +37,7 @@ static void cancel_all(zcb_use *uses, size_t count)
         pthread_mutex_lock(&use->buffer->lock);
         if (zcb_bracket_find(use, ZCB_PARTY_GPU, &bracket) == ZCB_OK) {
             zcb_bracket_flush(use->buffer, bracket);
-            /* So that the next bracket again takes the bytes as freshly written. */
-            if (bracket->took_loan && use->buffer->place.twin && use->buffer->open.count == 1 &&
-                use->buffer->habit.cpu_was_last)
-                use->buffer->lent = false;
+            zcb_transfer_cancel(use->buffer);
             if (use->buffer->learns)
                 zcb_learning_closing(use->buffer, bracket, true);
             zcb_bracket_close(use, bracket);

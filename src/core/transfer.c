@@ -224,13 +224,14 @@ zcb_status zcb_transfer_after_host_read(zcb_buffer *buffer)
 }
 
 /* CPU code may have written any of the bytes since it last had them back. */
-static zcb_status lend(zcb_buffer *buffer, zcb_bracket *bracket)
+static zcb_status lend(zcb_buffer *buffer)
 {
     if (!has_flag(buffer, ZCB_CPU_AT_REST) || buffer->lent)
         return ZCB_OK;
     if (buffer->place.twin)
         ZCB_TRY(zcb_changes_mark(&buffer->changes, whole(buffer), ZCB_SIDE_CPU));
-    buffer->lent = bracket->took_loan = true;
+    buffer->lent = true;
+    buffer->loan_was_used = false;
     ZCB_TRY(zcb_upkeep_settle(buffer));
     return zcb_transfer_after_host_write(buffer);
 }
@@ -249,7 +250,7 @@ ZCB_HOT zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, zcb
 {
     if (buffer->place.twin && !make_room_to_note_writes(buffer, bracket))
         return ZCB_OUT_OF_MEMORY();
-    ZCB_TRY(lend(buffer, bracket));
+    ZCB_TRY(lend(buffer));
     bool moved = false;
     zcb_status status = ZCB_OK;
     if (is_handed_over(buffer)) {
@@ -270,8 +271,16 @@ ZCB_HOT zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, zcb
     return status;
 }
 
+void zcb_transfer_cancel(zcb_buffer *buffer)
+{
+    /* The next bracket then takes all bytes as freshly written, which would undo a kernel's. */
+    if (buffer->place.twin && !buffer->loan_was_used && buffer->open.count == 1)
+        buffer->lent = false;
+}
+
 zcb_status zcb_transfer_note_gpu_access(zcb_buffer *buffer, const zcb_bracket *bracket)
 {
+    buffer->loan_was_used = true;
     if (buffer->place.twin && bracket->access != ZCB_READ)
         ZCB_TRY(zcb_changes_mark(&buffer->changes, bracket->area, ZCB_SIDE_GPU));
     zcb_habit *habit = &buffer->habit;

@@ -29,6 +29,9 @@ zcb_status zcb_transfer_after_host_read(zcb_buffer *buffer);
 /* For a GPU access, on a queue that is ordered after the work that holds it up. */
 zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, zcb_bracket *bracket);
 
+/* For a GPU bracket that is about to close with no work done. */
+void zcb_transfer_cancel(zcb_buffer *buffer);
+
 /* Notes what a GPU access that is about to end has written. */
 zcb_status zcb_transfer_note_gpu_access(zcb_buffer *buffer, const zcb_bracket *bracket);
 

@@ -16,6 +16,18 @@ TEST_EACH(a_read_only_buffer_at_rest_is_taken_afresh_after_each_reclaim)
     }
 }
 
+TEST_EACH(cancelling_the_first_bracket_at_rest_keeps_what_later_ones_wrote)
+{
+    zcb_buffer *buffer = FILLED(.size = SMALL, .flags = ZCB_CPU_AT_REST | ZCB_CONCURRENT_READS);
+    zcb_use first = ZCB_USE(buffer, ZCB_READ, .size = 100);
+    OK(gpu_begin(rig.queue, &first, 1));
+    ON_GPU(buffer, ZCB_WRITE, .offset = 100, .size = 200);
+    ON_CPU(buffer, ZCB_READ, .offset = 100, .size = 50);
+    OK(zcb_gpu_cancel(&first, 1));
+    ON_GPU(buffer, ZCB_READ);
+    ON_CPU(buffer, ZCB_READ);
+}
+
 TEST_EACH(writable_wrapped_memory_is_not_released_after_unbracketed_work)
 {
     zcb_buffer *buffer = WRAP(pages(page_size()), .size = page_size());
