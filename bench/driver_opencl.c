@@ -1,4 +1,6 @@
 /* The hand-written ways of OpenCL, on in-order queues. A blocking read or map is the one wait. */
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -106,34 +108,32 @@ static bool unmap(port *buffer, cl_mem mem)
     return CALL(state(buffer), EnqueueUnmapMemObject, buffer->queue, mem, data, 0, NULL, NULL);
 }
 
-static void CL_CALLBACK free_pages(cl_mem mem, void *pages)
+static void CL_CALLBACK note_deletion(cl_mem mem, void *deleted)
 {
     (void)mem;
-    host_pages_free(pages);
-    free(pages);
+    atomic_store((atomic_bool *)deleted, true);
 }
 
 /* NVIDIA's driver may delete a cl_mem after its release. Until then it would take new pages at
- * the same address for these. */
-static void leave_pages_to_driver(port *buffer)
+ * the same address for those that the cl_mem was made on. */
+static void release_mem(const opencl_state *self, cl_mem mem)
 {
-    host_pages *pages = malloc(sizeof *pages);
-    if (!pages)
-        return;
-    *pages = buffer->pages;
-    if (CALL(state(buffer), SetMemObjectDestructorCallback, buffer->handle, free_pages, pages))
-        buffer->pages = (host_pages){0};
-    else
-        free(pages);
+    cl_mem_flags flags = 0;
+    atomic_bool deleted = false;
+    bool is_watched = self->create_nv &&
+                      CALL(self, GetMemObjectInfo, mem, CL_MEM_FLAGS, sizeof flags, &flags, NULL) &&
+                      flags & CL_MEM_USE_HOST_PTR &&
+                      CALL(self, SetMemObjectDestructorCallback, mem, note_deletion, &deleted);
+    if (CALL(self, ReleaseMemObject, mem))
+        while (is_watched && !atomic_load(&deleted))
+            sched_yield();
 }
 
 static void release(port *buffer)
 {
     (void)CALL(state(buffer), Finish, buffer->queue);
-    if (state(buffer)->create_nv && buffer->handle && buffer->pages.data)
-        leave_pages_to_driver(buffer);
     if (buffer->handle)
-        (void)CALL(state(buffer), ReleaseMemObject, buffer->handle);
+        release_mem(state(buffer), buffer->handle);
     if (buffer->staging)
         (void)CALL(state(buffer), ReleaseMemObject, buffer->staging);
     host_pages_free(&buffer->pages);
