@@ -53,7 +53,8 @@ TEST_ONCE_ON("vulkan", nvidias_driver_alone_is_given_huge_pages_for_large_buffer
     require_sharing_by(HOST_POINTER);
     char text[64];
     read_huge_page_setting("enabled", text);
-    bool is_given = runtime_is("standin-vulkan-discrete|nvidia") && !mentions(text, "[never]");
+    bool is_given = runtime_is("standin-vulkan-discrete|nvidia") &&
+                    rig.info.kind == ZCB_DEVICE_DISCRETE && !mentions(text, "[never]");
     read_huge_page_setting("hpage_pmd_size", text);
     zcb_desc *desc = ZCB_DESC(.flow = ZCB_TO_CPU, .gpu_use = ZCB_USE_ONCE);
     desc->size = strtoul(text, NULL, 10);

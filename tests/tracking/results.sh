@@ -5,8 +5,14 @@ source "$(dirname "$0")/../video/helpers.sh"
 
 scene=(--size 101x139 --format yuv420p --frames 5)
 
-ZCBUF_POLICY=must-share passes 5 "${scene[@]}" -o shared.y4m
-holds stdout "zcbuf copied 0 bytes to the GPU and 0 back"
+if [[ $ZCBUF_TEST_RUNTIME == nvidia-* ]]; then
+    # It shares nothing at the fixed address that the frames need.
+    ZCBUF_POLICY=must-share refuses 1 "its CPU address may move" "${scene[@]}"
+    passes 5 "${scene[@]}" -o shared.y4m
+else
+    ZCBUF_POLICY=must-share passes 5 "${scene[@]}" -o shared.y4m
+    holds stdout "zcbuf copied 0 bytes to the GPU and 0 back"
+fi
 grep -qE '^[1-9][0-9]{2,} points followed' stdout || die "hardly any points were followed"
 grep -qE '^zcbuf( +[0-9.]+){4}  [0-3] of 3$' stdout || die "zcbuf's times are missing"
 grep -qE '^blocking copies( +[0-9.]+){4}  [0-3] of 3$' stdout || die "the rival's times are missing"
