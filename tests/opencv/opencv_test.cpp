@@ -661,6 +661,8 @@ void bad_images_are_refused()
     assert_refused(invalid, "a plane", Image(device.alloc(Desc(64)), CV_8UC1));
     assert_refused(invalid, "no CV_8UC3", Image(device.alloc(Desc().plane(64, 2)), CV_8UC3));
     assert_refused(invalid, "no CV_32FC1", Image(device.alloc(Desc().plane(64, 2, 66)), CV_32F));
+    const Desc may_move = Desc().plane(64, 2).flags(ZCB_LEARN | ZCB_ACCEPT_OFFSET);
+    assert_refused(invalid, "may get an offset", Image(device.alloc(may_move), CV_8UC1));
     assert_refused(invalid, "empty", MatAccess(Image(), ZCB_READ));
     assert_refused(invalid, "empty", UMatAccess(Image(), ZCB_READ));
     assert_refused(invalid, "", MatAllocator(zcb::Device{}));

@@ -63,6 +63,9 @@ public:
         if (!plane || plane->offset || info.handle_offset)
             throw Error(ZCB_ERR_INVALID, "an image needs a buffer that starts with a plane, and "
                                          "has no offset into its GPU handle");
+        if ((info.flags & ZCB_LEARN) && (info.flags & ZCB_ACCEPT_OFFSET))
+            throw Error(ZCB_ERR_INVALID, "with ZCB_LEARN and ZCB_ACCEPT_OFFSET a buffer may get an "
+                                         "offset into its GPU handle, which a UMat cannot have");
         const auto pixel = static_cast<size_t>(CV_ELEM_SIZE(type));
         const auto channel = static_cast<size_t>(CV_ELEM_SIZE1(type));
         if (plane->row_bytes % pixel || plane->pitch % channel || plane->rows > INT_MAX ||
