@@ -95,11 +95,7 @@ inline size_t extent(const zcb_use &use)
 {
     if (!use.size)
         return zcb_buffer_size(use.buffer) - use.offset;
-    size_t pitch = use.pitch;
-    for (size_t i = 0; const zcb_plane *plane = zcb_buffer_plane(use.buffer, i); i++) {
-        if (!pitch && use.offset - plane->offset < plane->rows * plane->pitch)
-            pitch = plane->pitch;
-    }
+    const size_t pitch = use.pitch ? use.pitch : detail::pitch_at(use.buffer, use.offset);
     return use.rows ? (use.rows - 1) * pitch + use.size : use.size;
 }
 

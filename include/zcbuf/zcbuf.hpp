@@ -532,6 +532,20 @@ template <class T> using Vector = std::vector<T, Allocator<T>>;
 
 /* ---- Access -------------------------------------------------------------------------------- */
 
+namespace detail {
+
+/* A rectangle's default pitch: that of the plane which holds the offset, or zero. */
+inline size_t pitch_at(const zcb_buffer *buffer, size_t offset) noexcept
+{
+    for (size_t i = 0; const zcb_plane *plane = zcb_buffer_plane(buffer, i); i++) {
+        if (offset - plane->offset < (plane->rows - 1) * plane->pitch + plane->row_bytes)
+            return plane->pitch;
+    }
+    return 0;
+}
+
+} // namespace detail
+
 /* What a guard is to open: a plain value, which owns nothing and opens nothing. That of a vector
  * covers its size(), and goes stale as iterators do. */
 class Use {
@@ -562,6 +576,8 @@ public:
         if (raw_.rows > 1)
             throw Error(ZCB_ERR_INVALID, "a rectangle has no parts; narrow the buffer's use");
         const size_t room = raw_.size ? raw_.size : SIZE_MAX - raw_.offset;
+        if (rows > 1 && !pitch)
+            pitch = detail::pitch_at(raw_.buffer, raw_.offset + offset);
         if (offset >= room || size > room - offset ||
             (rows > 1 && pitch > (room - offset - size) / (rows - 1)))
             throw Error(ZCB_ERR_INVALID, "the part ends past the range that it narrows");
@@ -618,12 +634,14 @@ public:
     /* Empty if the GPU's work takes longer. */
     [[nodiscard]] static std::optional<CpuAccess> within(const Use &use, uint64_t timeout_ns)
     {
-        CpuAccess access;
-        access.use_ = use.get();
-        zcb_status status = zcb_cpu_begin_within(&access.use_, timeout_ns);
+        /* No guard has it yet, since a use that is refused may carry another access's token. */
+        zcb_use begun = use.get();
+        zcb_status status = zcb_cpu_begin_within(&begun, timeout_ns);
         if (status == ZCB_TIMEOUT)
             return std::nullopt;
         check(status);
+        CpuAccess access;
+        access.use_ = begun;
         return access;
     }
 
@@ -698,7 +716,8 @@ public:
         return reinterpret_cast<T *>(static_cast<uintptr_t>(uses_.at(index).address));
     }
 
-    /* Makes the uses the arguments first, first + 1, ... of an OpenCL kernel. */
+    /* Makes the uses the arguments first, first + 1, ... of an OpenCL kernel. A range starts
+     * handle_offset bytes into its argument, so the kernel must be told that too. */
     void set_args(_cl_kernel *kernel, uint32_t first = 0) const
     {
         for (const zcb_use &use : uses_)

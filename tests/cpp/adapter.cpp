@@ -266,6 +266,20 @@ TEST_ONCE(a_part_of_a_part_lies_inside_it)
     THROWS(ZCB_ERR_INVALID, "past", outer.part(32, 0));
     THROWS(ZCB_ERR_INVALID, "past", outer.part(0, 4, 3, 16));
     THROWS(ZCB_ERR_INVALID, "rectangle", outer.part(0, 4, 2, 16).part(0, 1));
+
+    zcb::Buffer image = the_device().alloc(desc().plane(64, 16));
+    const zcb::Use two_rows = zcb::overwriting(image).part(64, 128);
+    zcb::CpuAccess(two_rows.part(0, 8, 2)).end();
+    THROWS(ZCB_ERR_INVALID, "past", two_rows.part(0, 8, 3));
+}
+
+TEST_ONCE(a_refused_timed_access_leaves_an_open_one_alone)
+{
+    zcb::Buffer buffer = the_device().alloc(desc(SMALL));
+    zcb_use open = zcb::overwriting(buffer).get();
+    OK(zcb_cpu_begin(&open));
+    THROWS(ZCB_ERR_INVALID, "already open", zcb::CpuAccess::within(open, ZCB_POLL));
+    OK(zcb_cpu_end(&open));
 }
 
 TEST_ONCE(a_timed_access_is_empty_while_the_gpu_is_busy)
