@@ -434,8 +434,8 @@ private:
     void clean_up()
     {
         release_idle();
-        check(zcb_collect(device.get(), ZCB_FOREVER));
-        check(zcb_trim(device.get(), 0));
+        zcb::check(zcb_collect(device.get(), ZCB_FOREVER));
+        zcb::check(zcb_trim(device.get(), 0));
     }
 
     Desc hints_;

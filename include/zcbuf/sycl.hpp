@@ -174,9 +174,9 @@ inline Device adopt(const sycl::queue &queue, const zcb_options &options = init<
         return Device::adopt(borrow_native(context, clReleaseContext),
                              borrow_native(id, clReleaseDevice), options);
     zcb_device *device = nullptr;
-    check(zcb_level_zero_adopt(sycl::get_native<level_zero>(id.get_platform()),
-                               sycl::get_native<level_zero>(context),
-                               sycl::get_native<level_zero>(id), &options, &device));
+    zcb::check(zcb_level_zero_adopt(sycl::get_native<level_zero>(id.get_platform()),
+                                    sycl::get_native<level_zero>(context),
+                                    sycl::get_native<level_zero>(id), &options, &device));
     return Device(device);
 }
 

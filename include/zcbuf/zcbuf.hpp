@@ -58,7 +58,8 @@ private:
     int driver_code_;
 };
 
-/* Throws unless the C call that has just returned gave ZCB_OK. */
+/* Throws unless the C call that has just returned gave ZCB_OK. The headers qualify this and report,
+ * since a zcb_status argument would also find a program's own global functions of those names. */
 inline void check(zcb_status status)
 {
     if (status != ZCB_OK)
@@ -177,12 +178,12 @@ public:
         zcb_status status = object_ ? destroy(object_.get()) : ZCB_OK;
         if (status != ZCB_ERR_CONFLICT)
             static_cast<void>(detach());
-        check(status);
+        zcb::check(status);
     }
 
 private:
     struct Destroy {
-        void operator()(Object *object) const noexcept { report(destroy(object)); }
+        void operator()(Object *object) const noexcept { zcb::report(destroy(object)); }
     };
     std::unique_ptr<Object, Destroy> object_;
 };
@@ -214,12 +215,12 @@ public:
     zcb_buffer_info info() const
     {
         auto facts = init<zcb_buffer_info>();
-        check(zcb_buffer_get_info(get(), &facts));
+        zcb::check(zcb_buffer_get_info(get(), &facts));
         return facts;
     }
 
     /* Waits for the GPU and hands a ZCB_CPU_AT_REST buffer back to CPU code. */
-    void reclaim() const { check(zcb_reclaim(get(), ZCB_FOREVER)); }
+    void reclaim() const { zcb::check(zcb_reclaim(get(), ZCB_FOREVER)); }
 };
 
 /* Owns a zcb_ring, from Device::ring or taken over, and with it the frames. Threads may share it,
@@ -234,13 +235,13 @@ public:
         zcb_frame *frame = nullptr;
         zcb_status status = zcb_ring_take(get(), stage, timeout_ns, &frame);
         if (status != ZCB_END)
-            check(status);
+            zcb::check(status);
         return frame;
     }
 
-    void pass(zcb_frame *frame) const { check(zcb_ring_pass(get(), frame)); }
-    void finish() const { check(zcb_ring_finish(get())); }
-    void stop() const { check(zcb_ring_stop(get())); }
+    void pass(zcb_frame *frame) const { zcb::check(zcb_ring_pass(get(), frame)); }
+    void finish() const { zcb::check(zcb_ring_finish(get())); }
+    void stop() const { zcb::check(zcb_ring_stop(get())); }
 };
 
 /* Owns a zcb_device, unless borrowed, and threads may share it. The device is closed once this and
@@ -255,7 +256,7 @@ public:
     static Device open(const char *name = nullptr, const zcb_options &options = init<zcb_options>())
     {
         zcb_device *device = nullptr;
-        check(zcb_open(name, &options, &device));
+        zcb::check(zcb_open(name, &options, &device));
         return Device(device);
     }
 
@@ -264,7 +265,7 @@ public:
                         const zcb_options &options = init<zcb_options>())
     {
         zcb_device *device = nullptr;
-        check(zcb_opencl_adopt(context, id, &options, &device));
+        zcb::check(zcb_opencl_adopt(context, id, &options, &device));
         return Device(device);
     }
 
@@ -272,7 +273,7 @@ public:
     static Device adopt(CUctx_st *context, const zcb_options &options = init<zcb_options>())
     {
         zcb_device *device = nullptr;
-        check(zcb_cuda_adopt(context, &options, &device));
+        zcb::check(zcb_cuda_adopt(context, &options, &device));
         return Device(device);
     }
 
@@ -293,14 +294,14 @@ public:
     [[nodiscard]] Buffer alloc(const Desc &desc) const
     {
         zcb_buffer *buffer = nullptr;
-        check(zcb_alloc(get(), desc.get(), &buffer));
+        zcb::check(zcb_alloc(get(), desc.get(), &buffer));
         return Buffer(buffer);
     }
 
     [[nodiscard]] Buffer wrap(const void *data, const Desc &desc) const
     {
         zcb_buffer *buffer = nullptr;
-        check(zcb_wrap(get(), data, desc.get(), &buffer));
+        zcb::check(zcb_wrap(get(), data, desc.get(), &buffer));
         return Buffer(buffer);
     }
 
@@ -309,22 +310,22 @@ public:
                             size_t depth) const
     {
         zcb_ring *made = nullptr;
-        check(zcb_ring_create(get(), input ? input->get() : nullptr,
-                              output ? output->get() : nullptr, depth, &made));
+        zcb::check(zcb_ring_create(get(), input ? input->get() : nullptr,
+                                   output ? output->get() : nullptr, depth, &made));
         return Ring(made);
     }
 
     zcb_device_info info() const
     {
         auto facts = init<zcb_device_info>();
-        check(zcb_device_get_info(get(), &facts));
+        zcb::check(zcb_device_get_info(get(), &facts));
         return facts;
     }
 
     zcb_counters counters() const
     {
         auto counted = init<zcb_counters>();
-        check(zcb_device_get_counters(get(), &counted));
+        zcb::check(zcb_device_get_counters(get(), &counted));
         return counted;
     }
 
@@ -333,7 +334,7 @@ private:
     static void close(zcb_device *device) noexcept
     {
         if (device)
-            report(zcb_collect(device, ZCB_FOREVER));
+            zcb::report(zcb_collect(device, ZCB_FOREVER));
         zcb_close(device);
     }
 
@@ -369,7 +370,7 @@ public:
     void *take(uint64_t owner, size_t bytes, size_t alignment)
     {
         zcb_buffer *raw = nullptr;
-        check(zcb_alloc(device_.get(), Desc(hints_).size(bytes).get(), &raw));
+        zcb::check(zcb_alloc(device_.get(), Desc(hints_).size(bytes).get(), &raw));
         auto buffer = std::make_shared<Buffer>(Buffer(raw));
         if (reinterpret_cast<uintptr_t>(buffer->data()) % alignment)
             throw Error(ZCB_ERR_INVALID, "the element type needs more alignment than buffers have");
@@ -619,17 +620,18 @@ template <class T> void reclaim(const Vector<T> &vector)
     if (!vector.capacity())
         return;
     const Allocator<T> allocator = vector.get_allocator();
-    check(zcb_reclaim(allocator.heap_->buffer_at(allocator.owner_, vector.data()), ZCB_FOREVER));
+    zcb::check(
+        zcb_reclaim(allocator.heap_->buffer_at(allocator.owner_, vector.data()), ZCB_FOREVER));
 }
 
 /* The CPU's access for as long as it lives, for one thread at a time. The buffer must outlive it.
  * Beginning waits for the GPU's work on the buffer. */
 class CpuAccess {
 public:
-    explicit CpuAccess(const Use &use) : use_(use.get()) { check(zcb_cpu_begin(&use_)); }
+    explicit CpuAccess(const Use &use) : use_(use.get()) { zcb::check(zcb_cpu_begin(&use_)); }
     CpuAccess(CpuAccess &&other) noexcept : use_(std::exchange(other.use_, zcb_use{})) {}
     CpuAccess &operator=(CpuAccess &&) = delete;
-    ~CpuAccess() { report(close()); }
+    ~CpuAccess() { zcb::report(close()); }
 
     /* Empty if the GPU's work takes longer. */
     [[nodiscard]] static std::optional<CpuAccess> within(const Use &use, uint64_t timeout_ns)
@@ -639,7 +641,7 @@ public:
         zcb_status status = zcb_cpu_begin_within(&begun, timeout_ns);
         if (status == ZCB_TIMEOUT)
             return std::nullopt;
-        check(status);
+        zcb::check(status);
         CpuAccess access;
         access.use_ = begun;
         return access;
@@ -648,10 +650,10 @@ public:
     /* The range's first byte; null once the access has ended. */
     template <class T = void> T *data() const noexcept { return static_cast<T *>(use_.data); }
 
-    void keep_reading() { check(zcb_cpu_keep_reading(&use_)); }
+    void keep_reading() { zcb::check(zcb_cpu_keep_reading(&use_)); }
 
     /* Ends it early, and failures throw. A second call does nothing. */
-    void end() { check(close()); }
+    void end() { zcb::check(close()); }
 
 private:
     CpuAccess() = default;
@@ -697,7 +699,7 @@ public:
             if (heap)
                 heap->note_loan();
         }
-        check(status);
+        zcb::check(status);
     }
 
     GpuAccess(GpuAccess &&other) noexcept
@@ -705,7 +707,7 @@ public:
     {
     }
     GpuAccess &operator=(GpuAccess &&) = delete;
-    ~GpuAccess() { report(close()); }
+    ~GpuAccess() { zcb::report(close()); }
 
     /* The uses in the order given, each with its handle, handle_offset and address. */
     const zcb_use &operator[](size_t index) const { return uses_.at(index); }
@@ -721,20 +723,20 @@ public:
     void set_args(_cl_kernel *kernel, uint32_t first = 0) const
     {
         for (const zcb_use &use : uses_)
-            check(zcb_opencl_set_arg(kernel, first++, &use));
+            zcb::check(zcb_opencl_set_arg(kernel, first++, &use));
     }
 
     /* Ends it early, and failures throw. A second call does nothing. */
-    void end() { check(close()); }
+    void end() { zcb::check(close()); }
 
     /* Ends it at an event of the API, or at a Vulkan timeline and value. */
     template <class... Event> void end_at(Event... event)
     {
-        check(GpuApi<Queue>::end_at(event..., uses_.data(), count));
+        zcb::check(GpuApi<Queue>::end_at(event..., uses_.data(), count));
     }
 
     /* Ends it when no work was queued after all. */
-    void cancel() { check(zcb_gpu_cancel(uses_.data(), count)); }
+    void cancel() { zcb::check(zcb_gpu_cancel(uses_.data(), count)); }
 
 private:
     zcb_status close() noexcept

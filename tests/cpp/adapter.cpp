@@ -1,4 +1,10 @@
 /* zcbuf.hpp. A skip or a failure runs no destructors, so tests ask for what they need first. */
+
+/* Names that a program may have too. The adapter must not find them. */
+#include <zcbuf/zcbuf.h>
+void check(zcb_status) = delete;
+void report(zcb_status) = delete;
+
 #ifdef ZCB_HAVE_VULKAN
 #include <zcbuf/vulkan.hpp>
 #endif

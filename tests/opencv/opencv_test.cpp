@@ -1,4 +1,10 @@
 /* zcbuf/opencv.hpp with the real OpenCV. An argument picks cases by name, as 'frames_*' does. */
+
+/* Names that a program may have too. The adapter must not find them. */
+#include <zcbuf/zcbuf.h>
+void check(zcb_status) = delete;
+void report(zcb_status) = delete;
+
 #include <zcbuf/opencv.hpp>
 
 #include <csetjmp>

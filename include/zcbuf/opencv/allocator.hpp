@@ -84,7 +84,7 @@ private:
             auto storage = std::make_shared<detail::Storage>();
             storage->device = settings.device.get();
             zcb_buffer *buffer = nullptr;
-            check(zcb_alloc(storage->device, desc.get(), &buffer));
+            zcb::check(zcb_alloc(storage->device, desc.get(), &buffer));
             storage->own(Buffer(buffer), true);
             if (dims == 2) {
                 const zcb_plane &plane = storage->owned.plane();

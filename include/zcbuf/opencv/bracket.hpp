@@ -89,8 +89,8 @@ inline void Bracket::close()
     block->mapcount = 0;
     /* With these flags, whatever wants the cl_mem asks the allocator first. */
     block->flags = cv::UMatData::COPY_ON_MAP | cv::UMatData::DEVICE_COPY_OBSOLETE;
-    check(zcb_opencl_end(queue(), &use, 1));
-    check(storage->hand_back());
+    zcb::check(zcb_opencl_end(queue(), &use, 1));
+    zcb::check(storage->hand_back());
 }
 
 } // namespace zcb::opencv::detail

@@ -24,8 +24,8 @@ struct Hold {
     ~Hold()
     {
         if (use.token) {
-            report(zcb_cpu_end(&use));
-            report(storage->hand_back());
+            zcb::report(zcb_cpu_end(&use));
+            zcb::report(storage->hand_back());
             storage->open_mats.remove(this);
         }
     }

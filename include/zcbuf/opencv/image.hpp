@@ -58,7 +58,7 @@ public:
     {
         detail::check_type(type);
         auto info = init<zcb_buffer_info>();
-        check(zcb_buffer_get_info(borrowed, &info));
+        zcb::check(zcb_buffer_get_info(borrowed, &info));
         const zcb_plane *plane = zcb_buffer_plane(borrowed, 0);
         if (!plane || plane->offset || info.handle_offset)
             throw Error(ZCB_ERR_INVALID, "an image needs a buffer that starts with a plane, and "
@@ -100,7 +100,7 @@ public:
     zcb_buffer_info info() const
     {
         auto facts = init<zcb_buffer_info>();
-        check(zcb_buffer_get_info(get(), &facts));
+        zcb::check(zcb_buffer_get_info(get(), &facts));
         return facts;
     }
 

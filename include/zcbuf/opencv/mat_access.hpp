@@ -18,7 +18,7 @@ public:
     {
         auto hold = std::make_unique<detail::Hold>(storage_);
         hold->use = to_open();
-        check(zcb_cpu_begin(&hold->use));
+        zcb::check(zcb_cpu_begin(&hold->use));
         auto *start = static_cast<uchar *>(hold->use.data);
         cv::Mat mat(layout_.size, layout_.type, start + layout_.offset, layout_.pitch);
         mat.datastart = start;

@@ -87,8 +87,8 @@ private:
             throw Error(status, message, driver_code);
         }
         if (!use.handle) {
-            check(zcb_gpu_cancel(&use, 1));
-            check(storage_->hand_back());
+            zcb::check(zcb_gpu_cancel(&use, 1));
+            zcb::check(storage_->hand_back());
             throw Error(ZCB_ERR_INVALID, "a UMat needs a cl_mem, and this buffer has a pointer");
         }
         return use.handle;
