@@ -13,7 +13,7 @@ using zcb::opencv::UMatAccess;
 static int print_brightness(cv::VideoCapture &capture)
 {
     zcb::Device device = zcb::opencv::adopt();
-    zcb::opencv::MatAllocator allocator(device, zcb::Desc().flow(ZCB_TO_GPU));
+    zcb::opencv::PoolAllocator allocator(device, zcb::Desc().flow(ZCB_TO_GPU));
     cv::Mat frame = allocator.mat();
     Image gray;
 

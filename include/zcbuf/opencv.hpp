@@ -24,7 +24,7 @@
 #error "zcbuf/opencv.hpp needs OpenCV 4.5 or a later 4.x"
 #endif
 
-#include <zcbuf/opencv/allocator.hpp>   /* MatAllocator, buffer_of */
+#include <zcbuf/opencv/allocator.hpp>   /* PoolAllocator, buffer_of */
 #include <zcbuf/opencv/context.hpp>     /* adopt, attach, queue */
 #include <zcbuf/opencv/image.hpp>       /* Image */
 #include <zcbuf/opencv/mat_access.hpp>  /* MatAccess */

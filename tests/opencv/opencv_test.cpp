@@ -27,7 +27,7 @@ using zcb::Desc;
 using zcb::opencv::buffer_of;
 using zcb::opencv::Image;
 using zcb::opencv::MatAccess;
-using zcb::opencv::MatAllocator;
+using zcb::opencv::PoolAllocator;
 using zcb::opencv::UMatAccess;
 
 namespace {
@@ -145,7 +145,7 @@ void frames_with_a_pitch()
 
 void frames_from_an_allocator()
 {
-    const MatAllocator allocator(device, Desc().pitch_alignment(64));
+    const PoolAllocator allocator(device, Desc().pitch_alignment(64));
     cv::Mat colour = allocator.mat(), gray = allocator.mat();
     gray.create(size, CV_8UC1);
     assert_int_equal(gray.step[0], 128);
@@ -206,7 +206,7 @@ void frames_from_a_video_capture()
     cv::VideoCapture into_mat(file, cv::CAP_FFMPEG), into_image(file, cv::CAP_FFMPEG);
     unlink(file.c_str());
 
-    const MatAllocator allocator(device);
+    const PoolAllocator allocator(device);
     cv::Mat frame = allocator.mat();
     const Image image(device, size, CV_8UC3, Desc().pitch_alignment(64));
     const Image gray(device, size, CV_8UC1);
@@ -253,7 +253,7 @@ void a_wrapped_region_leaves_the_rest_alone()
 
 void an_allocators_region_leaves_the_rest_alone()
 {
-    const MatAllocator allocator(device);
+    const PoolAllocator allocator(device);
     cv::Mat colour = allocator.mat(), gray = allocator.mat();
     colour.create(larger, CV_8UC3);
     gray.create(larger, CV_8UC1);
@@ -301,7 +301,7 @@ void padding_is_never_taken_for_pixels()
     assert_borders_as_in(filled(parent(region)), parent(region).clone());
     assert_borders_as_in(Image(device, parent(region)), parent(region).clone());
 
-    const MatAllocator allocator(device, Desc().pitch_alignment(64));
+    const PoolAllocator allocator(device, Desc().pitch_alignment(64));
     cv::Mat shared = allocator.mat();
     parent.copyTo(shared);
     assert_borders_as_in(Image(device, shared(region)), parent(region));
@@ -535,7 +535,7 @@ void mats_outlive_their_allocator_and_device()
     const cv::Mat frame = noise(CV_8UC3);
     cv::Mat mat;
     {
-        const MatAllocator allocator(zcb::opencv::adopt());
+        const PoolAllocator allocator(zcb::opencv::adopt());
         mat = allocator.mat();
         frame.copyTo(mat);
     }
@@ -550,7 +550,7 @@ void mats_outlive_their_allocator_and_device()
 void an_allocator_serves_as_the_default()
 {
     const cv::Mat frame = noise(CV_8UC3);
-    const MatAllocator allocator(device);
+    const PoolAllocator allocator(device);
     cv::Mat::setDefaultAllocator(allocator.get());
     const cv::Mat colour = frame.clone(), cube({3, 4, 5}, CV_32F, cv::Scalar(2));
     cv::UMat gray;
@@ -573,7 +573,7 @@ void a_mat_that_the_pool_refuses_gets_ordinary_memory()
 {
     auto options = zcb::init<zcb_options>();
     options.max_bytes = 8 << 20;
-    const MatAllocator allocator(zcb::opencv::adopt(options));
+    const PoolAllocator allocator(zcb::opencv::adopt(options));
     cv::Mat mat = allocator.mat();
     mat.create(size, CV_8UC1);
     assert_non_null(buffer_of(mat));
@@ -603,7 +603,7 @@ void two_contexts_never_mix()
     const Image theirs = filled(frame, other), gray(other, size, CV_8UC1);
     assert_refused(ZCB_ERR_WRONG_DEVICE, "attach", UMatAccess(theirs, ZCB_READ));
 
-    const MatAllocator allocator(other);
+    const PoolAllocator allocator(other);
     cv::Mat mat = allocator.mat();
     frame.copyTo(mat);
     assert_refused(ZCB_ERR_WRONG_DEVICE, "another device", Image(device, mat));
@@ -671,9 +671,9 @@ void bad_images_are_refused()
     assert_refused(invalid, "may get an offset", Image(device.alloc(may_move), CV_8UC1));
     assert_refused(invalid, "empty", MatAccess(Image(), ZCB_READ));
     assert_refused(invalid, "empty", UMatAccess(Image(), ZCB_READ));
-    assert_refused(invalid, "", MatAllocator(zcb::Device{}));
-    assert_refused(invalid, "no size", MatAllocator(device, Desc(64)));
-    assert_refused(invalid, "no_such", MatAllocator(device, Desc().method("opencl.no_such")));
+    assert_refused(invalid, "", PoolAllocator(zcb::Device{}));
+    assert_refused(invalid, "no size", PoolAllocator(device, Desc(64)));
+    assert_refused(invalid, "no_such", PoolAllocator(device, Desc().method("opencl.no_such")));
     assert_refused(ZCB_ERR_WRONG_DEVICE, "OpenCL", zcb::opencv::attach(zcb::Device()));
 }
 

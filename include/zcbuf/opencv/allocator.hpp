@@ -17,10 +17,10 @@ namespace zcb::opencv {
 /* Gives Mats ZCB_CPU_AT_REST buffers, on a device of any API: frame.allocator = allocator.get().
  * It keeps the device open. Its Mats may outlive it, and get ordinary memory if they are created
  * anew after that; so do those that the pool refuses. */
-class MatAllocator {
+class PoolAllocator {
 public:
     /* Tries one allocation, so that a description which no method meets fails here. */
-    explicit MatAllocator(const Device &device, const Desc &hints = Desc())
+    explicit PoolAllocator(const Device &device, const Desc &hints = Desc())
     {
         detail::check_hints(hints);
         auto settings = std::make_shared<Settings>(Settings{device.share(), hints, {}});
@@ -113,7 +113,7 @@ private:
     Source *source_ = nullptr;
 };
 
-/* The buffer behind a Mat of a MatAllocator or a MatAccess, or else null. The Mat owns it. After
+/* The buffer behind a Mat of a PoolAllocator or a MatAccess, or else null. The Mat owns it. After
  * a GPU bracket of your own, zcb_reclaim hands an allocator's Mat back. */
 inline zcb_buffer *buffer_of(const cv::Mat &mat)
 {

@@ -33,7 +33,7 @@ public:
     }
 
     /* Over a Mat or a region of one, which it keeps alive and which stays usable with no guard
-     * whenever no UMatAccess is open. That of a MatAllocator has its buffer already, and the hints
+     * whenever no UMatAccess is open. That of a PoolAllocator has its buffer already, and the hints
      * are not used. Any other is wrapped, which is slow: keep the Image. */
     Image(const Device &device, const cv::Mat &mat, const Desc &hints = Desc())
         : layout_{{mat.cols, mat.rows}, mat.type()}
