@@ -56,15 +56,6 @@ static bool gpu_may_return(const zcb_need *need)
     return need->gpu_use == ZCB_USE_UNKNOWN || need->flow == ZCB_GPU_ONLY;
 }
 
-/* Byte-wide accesses fill the link less well than DMA does. From some size on, a copy draws level
- * with them, and wins in bands. Measured on an H100 over PCIe 5. The bounds stand as 3 to 1, so
- * that a colour frame and its gray change together. */
-static bool dma_beats_narrow_access(const zcb_need *need)
-{
-    size_t bound = (need->flow == ZCB_TO_GPU ? 9 : 3) * ZCB_MIB;
-    return need->in_bands && need->gpu_width == ZCB_NARROW && need->size >= bound;
-}
-
 static judgement judge_mirror(const zcb_need *need, zcb_device_kind kind)
 {
     if (need->policy == ZCB_MUST_SHARE)
@@ -81,9 +72,6 @@ static judgement judge_mirror(const zcb_need *need, zcb_device_kind kind)
     if (kind == ZCB_DEVICE_DISCRETE && gpu_may_return(need))
         return (judgement){RANK_BEST, "the GPU returns to the bytes, so one copy beats crossing "
                                       "the link each time"};
-    if (dma_beats_narrow_access(need))
-        return (judgement){RANK_BEST, "at this size a copy crosses the link faster than narrow "
-                                      "accesses do; bracket it in bands to overlap the kernels"};
     return (judgement){RANK_COPY, "no method that shares is both usable and faster"};
 }
 

@@ -113,25 +113,14 @@ TEST_ONCE(across_a_link_data_read_once_is_shared_and_data_reused_is_copied)
     assert_string_equal(choice_on(rig.device, frame).method, mirror_name());
 }
 
-TEST_ONCE(large_narrow_frames_are_copied_only_where_bands_overlap)
+TEST_ONCE(large_narrow_frames_are_shared)
 {
     require_sharing();
-    zcb_desc *frame = ZCB_DESC(.size = 3 * MIB, .flow = ZCB_TO_CPU, .gpu_use = ZCB_USE_ONCE,
-                               .gpu_width = ZCB_NARROW);
     if (rig.info.kind != ZCB_DEVICE_DISCRETE)
         skip_because("the device is not across a link");
-    assert_int_equal(choice_on(rig.device, frame).verdict,
-                     strcmp(rig.info.api, "cuda") == 0 ? ZCB_COPIED : ZCB_SHARED);
-    frame->size = 2 * MIB;
-    assert_int_equal(choice_on(rig.device, frame).verdict, ZCB_SHARED);
-    frame->size = 3 * MIB;
-    frame->flow = ZCB_BOTH_WAYS;
-    assert_int_equal(choice_on(rig.device, frame).verdict, ZCB_SHARED);
-    if (strcmp(rig.info.api, "cuda") != 0)
-        return;
-    frame->flow = ZCB_TO_CPU;
-    frame->flags = ZCB_CPU_AT_REST;
-    assert_int_equal(choice_on(rig.device, frame).verdict, ZCB_SHARED);
+    zcb_desc *frame = ZCB_DESC(.size = 24 * MIB, .gpu_use = ZCB_USE_ONCE, .gpu_width = ZCB_NARROW);
+    for (frame->flow = ZCB_BOTH_WAYS; frame->flow < ZCB_GPU_ONLY; frame->flow++)
+        assert_int_equal(choice_on(rig.device, frame).verdict, ZCB_SHARED);
 }
 
 TEST_ONCE(a_cpu_device_shares_even_data_that_is_reused)

@@ -147,10 +147,11 @@ TEST(noise_does_not_change_a_cards_choices)
 
 TEST(timings_of_wide_kernels_leave_narrow_ones_to_the_rules)
 {
-    board slow_copy = card;
-    slow_copy.timings.costs[2].gpu_write_ns_per_byte = 1;
-    assert_string_equal(BY_TIMINGS(slow_copy, OUTPUT, .gpu_width = ZCB_NARROW, .in_bands = true),
-                        "mirror");
+    board slow_link = card;
+    slow_link.timings.costs[0].gpu_write_ns_per_byte = 1;
+    slow_link.timings.costs[1].gpu_write_ns_per_byte = 1;
+    assert_string_equal(BY_TIMINGS(slow_link, OUTPUT), "mirror");
+    assert_string_not_equal(BY_TIMINGS(slow_link, OUTPUT, .gpu_width = ZCB_NARROW), "mirror");
 }
 
 TEST(memory_that_comes_sooner_wins_a_tie_from_its_size_on)
