@@ -2,6 +2,24 @@
 
 #include <math.h>
 
+static bool strays_from(point ours, point theirs)
+{
+    return !(hypotf(ours.x - theirs.x, ours.y - theirs.y) <= POINT_TOLERANCE);
+}
+
+bool same_points(const point before[POINT_SLOTS], const findings *one, const findings *other,
+                 failure *why)
+{
+    for (size_t i = 0; i < POINT_SLOTS; i++) {
+        point ours = one->points[i];
+        point theirs = other->points[i];
+        if (before[i].x != NOWHERE && strays_from(ours, theirs))
+            return fail(why, "point %zu is at (%g, %g) and at (%g, %g)", i, ours.x, ours.y,
+                        theirs.x, theirs.y);
+    }
+    return true;
+}
+
 bool agreement_add(agreement *total, const point before[POINT_SLOTS], const findings *gpu,
                    const findings *cpu, failure *why)
 {
@@ -10,10 +28,8 @@ bool agreement_add(agreement *total, const point before[POINT_SLOTS], const find
     for (size_t i = 0; i < POINT_SLOTS; i++) {
         if (before[i].x == NOWHERE)
             continue;
-        point ours = gpu->points[i];
-        point theirs = cpu->points[i];
         points++;
-        strays += !(hypotf(ours.x - theirs.x, ours.y - theirs.y) <= POINT_TOLERANCE);
+        strays += strays_from(gpu->points[i], cpu->points[i]);
     }
     total->frames++;
     total->points += points;

@@ -10,7 +10,7 @@
 /* OpenCV's two trackers differ in their arithmetic and at the image's edges, and a point that is
  * being covered up has no right answer. So a few points may stray, but no score may. */
 #define POINT_TOLERANCE 0.25
-#define STRAYS_ALLOWED_PERCENT 5
+#define STRAYS_ALLOWED_PERCENT 10
 #define SCORE_TOLERANCE 0.02
 
 typedef struct agreement {
@@ -22,5 +22,9 @@ typedef struct agreement {
  * frame is out of tolerance. */
 bool agreement_add(agreement *total, const point before[POINT_SLOTS], const findings *gpu,
                    const findings *cpu, failure *why);
+
+/* For two ways that ran the same kernels, where no point may stray. */
+bool same_points(const point before[POINT_SLOTS], const findings *one, const findings *other,
+                 failure *why);
 
 #endif

@@ -112,6 +112,10 @@ private:
                 agrees = fail(&disagreement_, "frame %zu, through %s: %s", times_.size() + 1,
                               way_names[way], cause.text);
         }
+        failure cause{};
+        if (!same_points(tracks_.points(), &found_[WAY_ZCBUF], &found_[WAY_BLOCKING], &cause))
+            agrees = fail(&disagreement_, "frame %zu, through zcbuf and blocking copies: %s",
+                          times_.size() + 1, cause.text);
         report_.frames_disagreeing += !agrees;
     }
 

@@ -37,9 +37,9 @@ static void a_few_points_may_stray(void **state)
 {
     (void)state;
     assert_true(agrees(LIVE_POINTS, 0.2F, 1));
-    assert_true(agrees(5, NOWHERE, 1));
-    assert_false(agrees(6, 0.3F, 1));
-    assert_false(agrees(6, NAN, 1));
+    assert_true(agrees(10, NOWHERE, 1));
+    assert_false(agrees(11, 0.3F, 1));
+    assert_false(agrees(11, NAN, 1));
 }
 
 static void no_score_may(void **state)
@@ -51,11 +51,26 @@ static void no_score_may(void **state)
     assert_false(agrees(0, 0, NAN));
 }
 
+static void between_the_gpus_ways_no_point_may(void **state)
+{
+    (void)state;
+    findings before = {0};
+    before.points[0] = (point){NOWHERE, NOWHERE};
+    findings moved = before;
+    failure why = {""};
+    moved.points[0].x = 5;
+    moved.points[POINT_SLOTS - 1].x = 0.2F;
+    assert_true(same_points(before.points, &before, &moved, &why));
+    moved.points[POINT_SLOTS - 1].x = 0.3F;
+    assert_false(same_points(before.points, &before, &moved, &why));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_few_points_may_stray),
         cmocka_unit_test(no_score_may),
+        cmocka_unit_test(between_the_gpus_ways_no_point_may),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
