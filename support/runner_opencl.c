@@ -137,7 +137,11 @@ static runner_kernel *variant_for(runner *gpu, runner_kernel *kernel, const runn
     if (kernel->pointer_args == pointers)
         return kernel;
     runner_kernel *made = calloc(1, sizeof *made);
-    if (!(made ? find(gpu, kernel->name, made) : runner_fail("out of memory"))) {
+    if (!made) {
+        runner_fail("out of memory");
+        return NULL;
+    }
+    if (!find(gpu, kernel->name, made)) {
         free(made);
         return NULL;
     }

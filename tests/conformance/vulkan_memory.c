@@ -44,7 +44,7 @@ static void read_huge_page_setting(const char *name, char text[static 64])
     if (!file)
         skip_because("the system has no huge pages");
     CHECK(fgets(text, 64, file));
-    fclose(file);
+    CHECK(fclose(file) == 0);
 }
 
 TEST_ONCE_ON("vulkan", nvidias_driver_alone_is_given_huge_pages_for_large_buffers)
