@@ -49,12 +49,6 @@ static zcb_status check_fields(const zcb_desc *desc, bool wrapped)
     return ZCB_OK;
 }
 
-static bool could_go_in_bands(const zcb_desc *desc)
-{
-    return desc->gpu_use == ZCB_USE_ONCE && !(desc->flags & (ZCB_CPU_AT_REST | ZCB_LEARN)) &&
-           (desc->flow == ZCB_TO_GPU || desc->flow == ZCB_TO_CPU);
-}
-
 static zcb_status find_need(zcb_device *device, const zcb_desc *desc, bool wrapped, size_t size,
                             zcb_need *need)
 {
@@ -67,8 +61,7 @@ static zcb_status find_need(zcb_device *device, const zcb_desc *desc, bool wrapp
                        .flags = desc->flags,
                        .policy = desc->policy ? desc->policy : device->policy,
                        .timings = atomic_load(&device->timings),
-                       .wrapped = wrapped,
-                       .in_bands = device->overlaps_bands && could_go_in_bands(desc)};
+                       .wrapped = wrapped};
     if (wrapped || need->flags & (ZCB_CONCURRENT_READS | ZCB_CPU_AT_REST | ZCB_LEARN))
         need->flags |= ZCB_FIXED_ADDRESS;
     if (need->flags & ZCB_REQUIRE_POINTER) {

@@ -23,7 +23,6 @@ typedef struct zcb_need {
     bool dma_buf;
     bool unmappable;
     bool in_flight; /* among other frames, whose work an early upload would overlap */
-    bool in_bands;  /* a mirror's copies of one band would overlap the kernels on another */
 } zcb_need;
 
 typedef struct zcb_candidate {

@@ -81,7 +81,6 @@ static zcb_status attach(zcb_buffer *buffer, const zcb_fd *source, const zcb_fil
     ZCB_TRY(check_access(buffer, asked_flags));
     unsigned char *data = buffer->descriptor->pages.start + offset;
     buffer->need.dma_buf = file->is_dma_buf;
-    buffer->need.in_bands &= !file->is_dma_buf;
     buffer->need.unmappable = buffer->descriptor->map_error != 0;
     buffer->need.misaligned = (uintptr_t)data % buffer->device->info.alignment != 0;
     ZCB_TRY(zcb_address_claim(buffer, data));

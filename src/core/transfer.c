@@ -201,8 +201,11 @@ ZCB_HOT zcb_status zcb_transfer_early(zcb_buffer *buffer, zcb_area written)
 /* One of several parts that kernels go through once each. */
 static bool is_band(const zcb_buffer *buffer, const zcb_bracket *bracket, zcb_flow flow)
 {
-    return buffer->place.twin && buffer->need.in_bands && buffer->need.flow == flow &&
-           !is_whole(buffer, bracket->area);
+    const zcb_need *need = &buffer->need;
+    if (!buffer->place.twin || is_whole(buffer, bracket->area) || !buffer->device->overlaps_bands)
+        return false;
+    return need->flow == flow && need->gpu_use == ZCB_USE_ONCE && !need->dma_buf &&
+           !has_flag(buffer, ZCB_CPU_AT_REST | ZCB_LEARN);
 }
 
 ZCB_HOT zcb_status zcb_transfer_band(zcb_buffer *buffer, const zcb_bracket *bracket)
@@ -273,7 +276,8 @@ ZCB_HOT zcb_status zcb_transfer_to_gpu(zcb_buffer *buffer, zcb_queue *queue, zcb
 
 void zcb_transfer_cancel(zcb_buffer *buffer)
 {
-    /* The next bracket then takes all bytes as freshly written, which would undo a kernel's. */
+    /* An unused loan ends here. A used one must last, or the next bracket would upload all of the
+     * CPU's bytes over what kernels wrote. */
     if (buffer->place.twin && !buffer->loan_was_used && buffer->open.count == 1)
         buffer->lent = false;
 }
