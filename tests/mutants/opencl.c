@@ -57,6 +57,15 @@ static cl_int wait_for(cl_uint count, const cl_event *events)
     return is_mutated("wait") ? CL_SUCCESS : real.clWaitForEvents(count, events);
 }
 
+static cl_int poll_event(cl_event event, cl_event_info name, size_t size, void *value,
+                         size_t *needed)
+{
+    cl_int code = real.clGetEventInfo(event, name, size, value, needed);
+    if (name == CL_EVENT_COMMAND_EXECUTION_STATUS && is_mutated("wait"))
+        *(cl_int *)value = CL_COMPLETE;
+    return code;
+}
+
 static cl_int order(cl_command_queue queue, cl_uint count, const cl_event *after, cl_event *event)
 {
     if (count && is_mutated("order"))
@@ -110,5 +119,6 @@ void mutate_opencl(void *table)
     zcb_cl.clEnqueueMapBuffer = map;
     zcb_cl.clEnqueueUnmapMemObject = unmap;
     zcb_cl.clWaitForEvents = wait_for;
+    zcb_cl.clGetEventInfo = poll_event;
     zcb_cl.clEnqueueBarrierWithWaitList = order;
 }

@@ -48,6 +48,15 @@ if(ZCBUF_VULKAN_INCLUDE AND ZCBUF_GLSLANG)
   zcbuf_add_runtime_test(NAME video.check_can_fail RUNTIMES lavapipe
                          COMMAND ${here}/check_can_fail.sh $<TARGET_FILE:test-video-faulty>)
 endif()
+# The program has three threads, which Oclgrind does not survive unless they take turns.
+if(TARGET zcbuf_intercept)
+  add_library(take_turns MODULE ${PROJECT_SOURCE_DIR}/tests/runtimes/take_turns.c)
+  zcbuf_inject(take_turns)
+  target_link_libraries(take_turns PRIVATE zcbuf_intercept)
+  list(REMOVE_ITEM all_runtimes oclgrind)
+  zcbuf_add_runtime_test(NAME video.results RUNTIMES oclgrind
+    COMMAND env OPENCL_LAYERS=$<TARGET_FILE:take_turns> ${here}/results.sh ${video})
+endif()
 if(all_runtimes)
   zcbuf_add_runtime_test(NAME video.results RUNTIMES ${all_runtimes}
                          COMMAND ${here}/results.sh ${video})
